@@ -1,0 +1,27 @@
+"""Make nbval strict where it can be, and set up Hypothesis."""
+
+import pytest
+from hypothesis import settings
+
+from course_utils.kernel import is_demo
+
+settings.register_profile("course", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("course")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.suffix == ".ipynb":
+            item.add_marker(pytest.mark.kernel)
+            # Trained numbers differ between processors. Tests over seeds hold the claims on them.
+            if is_demo(item.cell.source):
+                item.options["check"] = False
+
+
+def pytest_runtest_setup(item):
+    """nbval passes a cell that was never run, and knows nothing of the lesson's source."""
+    if item.path.suffix == ".ipynb" and item.cell_num == 0:
+        from course_utils.teaching.build import staleness
+
+        if reason := staleness(item.path.with_suffix(".py")):
+            pytest.fail(f"{item.path.name} is stale: {reason}. Run `course build`.")

@@ -1,0 +1,1 @@
+"""Widgets: thin views over the arithmetic, the models and the plots."""

@@ -1,0 +1,52 @@
+"""Controls that redraw a picture."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import ipywidgets as widgets
+
+from ..kernel import is_grading
+from ..plots.style import Picture
+from ..practice.panel import Panel, notice, prose
+
+FULL_LABEL = {"description_width": "initial"}
+
+
+def slider(
+    label: str, value: float, low: float = 0, high: float = 1, step: float = 0.01
+) -> widgets.Widget:
+    """A slider of whole numbers if `step` is an int."""
+    options = {"description": label, "style": FULL_LABEL, "layout": {"width": "340px"}}
+    if isinstance(step, int):
+        return widgets.IntSlider(value, low, high, step, **options)
+    decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
+    return widgets.FloatSlider(
+        value=value, min=low, max=high, step=step, readout_format=f".{decimals}f", **options
+    )
+
+
+def menu(label: str, options: Iterable[Any]) -> widgets.Dropdown:
+    return widgets.Dropdown(options=list(options), description=label, style=FULL_LABEL)
+
+
+def explore(draw: Callable[..., Picture], **controls: widgets.Widget) -> Panel | None:
+    """Show `draw(name=value, ...)`, and draw it again whenever a control moves."""
+    if is_grading():
+        return None
+
+    def current() -> Picture:
+        return draw(**{name: control.value for name, control in controls.items()})
+
+    def redraw(_: object) -> None:
+        try:
+            view.value = current().img()
+        except Exception as error:  # an error in a callback would otherwise vanish into the log
+            view.value = notice("crashed", f"{type(error).__name__}.", prose(str(error)))
+
+    first = current()
+    png = first.png()
+    view = widgets.HTML(first.img(png))
+    for control in controls.values():
+        control.observe(redraw, "value")
+    row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
+    return Panel([row, view], repr(first), {"image/png": png})

@@ -1,0 +1,25 @@
+"""Where the lessons are: in a checkout, in a published copy, or inside the installed package."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+ROOT = PACKAGE.parent
+SOLUTIONS = ROOT / "solutions"
+NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else ROOT / "notebooks"
+
+
+class CourseError(Exception):
+    """A problem that the user can mend. The command line prints it without a traceback."""
+
+
+def lessons(folder: Path = NOTEBOOKS, suffix: str = ".ipynb") -> dict[str, Path]:
+    """Each lesson's id and file, in the order of the course."""
+    return {path.stem: path for path in sorted(folder.glob(f"[0-9]*/[0-9][0-9]-*{suffix}"))}
+
+
+def require_solutions(command: str, folder: Path = SOLUTIONS) -> None:
+    if not lessons(folder, ".py"):
+        raise CourseError(
+            f"`course {command}` needs the solutions, and this copy of the course has none. "
+            "Run it from a full checkout."
+        )

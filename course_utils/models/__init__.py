@@ -1,0 +1,1 @@
+"""Tasks, models, decoding, training, metrics and diagnosis. No widgets and no plots."""

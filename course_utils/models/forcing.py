@@ -1,0 +1,62 @@
+"""The pieces of one training step: the shift, the coins, the inputs and the loss."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from .network import Network
+from .tasks.base import Choice
+from .tokens import PAD, START
+
+
+def shift_right(target: Tensor) -> Tensor:
+    """The forced inputs: the start token, then each true token one step late."""
+    return torch.cat([torch.full_like(target[:, :1], START), target[:, :-1]], dim=1)
+
+
+def masked_loss(logits: Tensor, target: Tensor) -> Tensor:
+    """The mean of −log p over the tokens that are not padding."""
+    return cross_entropy(logits.flatten(0, 1), target.flatten(), ignore_index=PAD)
+
+
+def toss_coins(shape: tuple[int, ...], epsilon: float, generator: torch.Generator) -> Tensor:
+    """One coin for each token: true, with probability ε, means "feed the true token"."""
+    return torch.rand(shape, generator=generator) < epsilon
+
+
+def pick(logits: Tensor, choice: Choice, generator: torch.Generator | None = None) -> Tensor:
+    """The model's own token at each position: its likeliest, or a sample."""
+    if choice == "argmax":
+        return logits.argmax(-1)
+    if choice != "sample":
+        raise ValueError(f"choice must be 'argmax' or 'sample', but is {choice!r}")
+    if generator is None:
+        raise ValueError("sampling needs a generator, but generator is None")
+    cumulative = logits.softmax(-1).cumsum(-1)
+    draw = torch.rand(cumulative[..., :1].shape, generator=generator)
+    return (cumulative < draw).sum(-1).clamp(max=logits.shape[-1] - 1)
+
+
+@torch.no_grad()
+def choose_inputs(
+    model: Network,
+    state: Any,
+    true_inputs: Tensor,
+    coins: Tensor,
+    feedback: Choice = "argmax",
+    generator: torch.Generator | None = None,
+) -> Tensor:
+    """What each step is fed: the true token where its coin is true, else the model's own.
+
+    No gradient flows through a chosen token, so this loop needs none.
+    """
+    if coins[:, 1:].all():
+        return true_inputs
+    inputs = true_inputs.clone()
+    for t in range(1, inputs.shape[1]):
+        logits, state = model.decode(inputs[:, t - 1 : t], state)
+        own = pick(logits[:, 0], feedback, generator)
+        inputs[:, t] = torch.where(coins[:, t], true_inputs[:, t], own)
+    return inputs

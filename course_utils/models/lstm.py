@@ -1,0 +1,51 @@
+"""An LSTM encoder–decoder, with or without attention."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from .network import Network
+from .tasks.base import Task
+from .tokens import PAD
+
+
+class State(NamedTuple):
+    hidden: tuple[Tensor, Tensor]
+    memory: Tensor  # the encoder's output at each source position
+    padding: Tensor  # true where the source is padding
+    attention: Tensor | None = None  # where the last call looked: (batch, steps, source length)
+
+
+class EncoderDecoder(Network):
+    def __init__(self, task: Task, width: int = 64, attention: bool = False, seed: int = 0) -> None:
+        super().__init__()
+        with torch.device("meta"):
+            self.source_embedding = nn.Embedding(len(task.source_vocabulary), width // 2)
+            self.target_embedding = nn.Embedding(len(task.target_vocabulary), width // 2)
+            # With attention the encoder reads both ways, so each position knows what follows it.
+            size = width // 2 if attention else width
+            self.encoder = nn.LSTM(width // 2, size, batch_first=True, bidirectional=attention)
+            self.decoder = nn.LSTM(width // 2, width, batch_first=True)
+            self.combine = nn.Linear(2 * width, width) if attention else None
+            self.output = nn.Linear(width, len(task.target_vocabulary))
+        self.initialise(seed)
+        # A fixed width keeps a source's encoding the same whatever else is in its batch.
+        self.source_width = max(task.train.source.shape[1], task.held_out.source.shape[1])
+
+    def encode(self, source: Tensor) -> State:
+        source = nn.functional.pad(source, (0, max(0, self.source_width - source.shape[1])))
+        padding = source == PAD
+        memory, _ = self.encoder(self.source_embedding(source))
+        last = (~padding).sum(1) - 1
+        context = memory[torch.arange(len(source)), last].unsqueeze(0)
+        return State((context, context), memory, padding)
+
+    def decode(self, inputs: Tensor, state: State) -> tuple[Tensor, State]:
+        features, hidden = self.decoder(self.target_embedding(inputs), state.hidden)
+        attention = None
+        if self.combine is not None:
+            match = features @ state.memory.transpose(1, 2)
+            attention = match.masked_fill(state.padding.unsqueeze(1), -torch.inf).softmax(-1)
+            features = self.combine(torch.cat([features, attention @ state.memory], -1)).tanh()
+        return self.output(features), state._replace(hidden=hidden, attention=attention)

@@ -1,0 +1,89 @@
+"""One trainer for every task and every model: an iterator that reads ε afresh at each step."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..arithmetic.arguments import probability
+from . import forcing
+from .network import Network
+from .tasks.base import Batch, Choice, Task
+
+Schedule = Callable[[int], Any]  # from the number of steps already taken to ε
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """The parts of a step that a lesson may swap for its own."""
+
+    shift_right: Callable[..., Tensor] = forcing.shift_right
+    toss_coins: Callable[..., Tensor] = forcing.toss_coins
+    choose_inputs: Callable[..., Tensor] = forcing.choose_inputs
+    masked_loss: Callable[..., Tensor] = forcing.masked_loss
+
+
+class Step(NamedTuple):
+    number: int
+    epsilon: float
+    loss: float
+
+
+class Trainer:
+    def __init__(
+        self,
+        task: Task,
+        model: Network,
+        *,
+        epsilon: float | Schedule = 1.0,
+        feedback: Choice = "argmax",
+        seed: int = 0,
+        batch_size: int = 64,
+        learning_rate: float = 5e-3,
+        pieces: Pieces | None = None,
+    ) -> None:
+        self.task, self.model, self.pieces = task, model, pieces or Pieces()
+        self.epsilon, self.feedback, self.batch_size = epsilon, feedback, batch_size
+        self.steps_taken = 0
+        self.current_epsilon()  # a bad ε is refused now, not at the first step
+        # Two generators, so that runs with different ε still see the same batches.
+        self.batch_generator = torch.Generator().manual_seed(2 * seed)
+        self.coin_generator = torch.Generator().manual_seed(2 * seed + 1)
+        self.optimiser = torch.optim.Adam(model.parameters(), lr=learning_rate, fused=True)
+
+    def current_epsilon(self) -> float:
+        setting = self.epsilon
+        return probability("epsilon", setting(self.steps_taken) if callable(setting) else setting)
+
+    def loss(self, batch: Batch, epsilon: float) -> Tensor:
+        """Choose the inputs first, then make one ordinary forced pass over them."""
+        state = self.model.encode(batch.source)
+        true_inputs = self.pieces.shift_right(batch.target)
+        coins = self.pieces.toss_coins(tuple(true_inputs.shape), epsilon, self.coin_generator)
+        inputs = self.pieces.choose_inputs(
+            self.model, state, true_inputs, coins, self.feedback, self.coin_generator
+        )
+        logits, _ = self.model.decode(inputs, state)
+        return self.pieces.masked_loss(logits, batch.target)
+
+    def __iter__(self) -> "Trainer":
+        return self
+
+    def __next__(self) -> Step:
+        epsilon = self.current_epsilon()
+        examples = self.task.train
+        rows = torch.randint(len(examples), (self.batch_size,), generator=self.batch_generator)
+        loss = self.loss(examples.take(rows), epsilon)
+        if not loss.isfinite():
+            raise FloatingPointError(f"the loss is {loss.item()} at step {self.steps_taken + 1}")
+        self.optimiser.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0, foreach=True)
+        self.optimiser.step()
+        self.steps_taken += 1
+        return Step(self.steps_taken, epsilon, loss.item())
+
+    def train(self, steps: int) -> list[Step]:
+        return [next(self) for _ in range(steps)]

@@ -1,0 +1,1 @@
+"""One style, and functions from data to a figure."""

@@ -1,0 +1,1 @@
+"""Forecasts, cards, exercise checks, hints and drills."""

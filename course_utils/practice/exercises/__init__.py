@@ -1,0 +1,1 @@
+"""What each exercise is checked against: `lesson_NN.py` for lesson NN."""

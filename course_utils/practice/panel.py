@@ -1,0 +1,60 @@
+"""The box that every widget of the course is shown in."""
+
+import html
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipywidgets as widgets
+
+from ..plots.style import CORRECT, ERROR, FAINT
+
+SIGNS = {
+    "right": ("✓", CORRECT),
+    "wrong": ("✗", ERROR),
+    "crashed": ("!", ERROR),
+    "not attempted": ("○", FAINT),
+}
+
+
+class Panel(widgets.VBox):
+    """Widgets, with a still version for a reader who has no kernel.
+
+    `summary` is the text that nbval compares. `still` maps a MIME type to its data.
+    """
+
+    def __init__(
+        self, children: Sequence[widgets.Widget], summary: str, still: dict[str, str] | None = None
+    ) -> None:
+        super().__init__(children, layout={"max_width": "860px"})
+        self.summary, self.still = summary, still or {}
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        return {**super()._repr_mimebundle_(**options), **self.still, "text/plain": self.summary}
+
+
+def prose(text: str) -> str:
+    """Text as safe HTML, in which only `backticks` mean anything."""
+    marked = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
+    return f'<span style="white-space:pre-wrap">{marked}</span>'
+
+
+def paragraph(markup: str) -> str:
+    return f'<div style="line-height:1.5;padding:3px 0">{markup}</div>'
+
+
+def preformatted(text: str) -> str:
+    return f'<pre style="line-height:1.4;white-space:pre-wrap">{html.escape(text)}</pre>'
+
+
+def notice(state: str, heading: str, markup: str = "") -> str:
+    """A message with a coloured edge. Its text keeps the theme's colour, so both themes work."""
+    sign, colour = SIGNS[state]
+    edge = f"border-left:4px solid {colour};padding:4px 10px;line-height:1.5"
+    return f'<div role="status" style="{edge}"><b>{sign} {html.escape(heading)}</b> {markup}</div>'
+
+
+def button(text: str, action: Callable[[], Any], **options: Any) -> widgets.Button:
+    made = widgets.Button(description=text, layout={"width": "auto", "flex": "none"}, **options)
+    made.on_click(lambda _: action())
+    return made

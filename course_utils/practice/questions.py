@@ -1,0 +1,69 @@
+"""Multiple-choice questions: a forecast takes one commitment, a self-test lets you try again."""
+
+from functools import partial
+from string import ascii_uppercase
+from typing import Any
+
+import ipywidgets as widgets
+
+from ..kernel import is_grading
+from . import catalog
+from .panel import Panel, button, notice, paragraph, prose
+
+
+class Question(widgets.VBox):
+    def __init__(self, heading: str, words: dict[str, Any], one_try: bool) -> None:
+        self.choices, self.right, self.one_try = words["choices"], words["right"] - 1, one_try
+        self.asked = paragraph(f"<b>{heading}</b> {prose(words['ask'])}")
+        self.reply = widgets.HTML()
+        self.buttons = [
+            button(ascii_uppercase[index], partial(self.choose, index), tooltip=text)
+            for index, (text, _) in enumerate(self.choices)
+        ]
+        rows = [
+            widgets.HBox([letter, widgets.HTML(paragraph(prose(text)))])
+            for letter, (text, _) in zip(self.buttons, self.choices, strict=True)
+        ]
+        super().__init__([widgets.HTML(self.asked), *rows, self.reply])
+
+    def choose(self, index: int) -> None:
+        if self.one_try and self.reply.value:
+            return
+        for position, letter in enumerate(self.buttons):
+            letter.button_style = "primary" if position == index else ""
+        if index == self.right:
+            self.reply.value = self._answer("Yes.")
+            return
+        self.reply.value = notice("wrong", "Not quite.", prose(self.choices[index][1]))
+        if self.one_try:
+            self.reply.value += self._answer(f"It is {ascii_uppercase[self.right]}.")
+
+    def _answer(self, heading: str) -> str:
+        return notice("right", heading, prose(self.choices[self.right][1]))
+
+    def still(self) -> str:
+        options = "".join(f"<li>{prose(text)}</li>" for text, _ in self.choices)
+        answer = self._answer(f"It is {ascii_uppercase[self.right]}.")
+        reveal = f"<details><summary>Choose one, then open this</summary>{answer}</details>"
+        return f'{self.asked}<ol type="A">{options}</ol>{reveal}'
+
+
+def forecast(name: str) -> Panel | None:
+    """Ask for a guess. The answer appears only after a choice, and the choice is final."""
+    _, words = catalog.find("forecasts", name)
+    return _ask(f"Forecast: {words['ask']}", {"Forecast.": words}, one_try=True)
+
+
+def self_test(lesson: str) -> Panel | None:
+    """The questions that close a lesson. Each wrong choice says why it is wrong."""
+    if lesson not in catalog.texts():
+        raise ValueError(f"lesson must be a lesson's id, such as '00-start', but is {lesson!r}")
+    numbered = {f"{n}.": words for n, words in enumerate(catalog.texts()[lesson]["self_test"], 1)}
+    return _ask(f"Self-test: {len(numbered)} questions", numbered, one_try=False)
+
+
+def _ask(summary: str, headed: dict[str, dict[str, Any]], one_try: bool) -> Panel | None:
+    if is_grading():
+        return None
+    questions = [Question(heading, words, one_try) for heading, words in headed.items()]
+    return Panel(questions, summary, {"text/html": "".join(each.still() for each in questions)})

@@ -1,0 +1,1 @@
+"""Build, grade, publish, benchmark, and the command line."""

@@ -1,0 +1,254 @@
+# %% [markdown]
+# # 02 · The cascade and the gap
+#
+# **What does one wrong token cost, once the model has to read it back?**
+#
+# You will score the same model on the same word twice, once fed by the teacher and once fed by
+# itself, and put a number on the harm. Keep a pencil and a calculator at hand. About 30 minutes.
+
+# %%
+import numpy as np
+
+import course_utils as course
+from course_utils.labs.explore import explore, slider
+from course_utils.plots.losses import loss_bars, loss_curve
+
+course.keep_your_work()
+
+# %% [markdown]
+# ## Example 1: the teacher feeds every step
+#
+# *Cell A of the matrix: ε = 1.* A model spells HELLO, one letter at a step. Each step is fed the
+# true letter before it, and gives the true next letter the probability $p$. To keep the sums
+# short, this unit does not score the end token.
+#
+# | step | 1 | 2 | 3 | 4 | 5 |
+# |---|---|---|---|---|---|
+# | fed | start | H | E | L | L |
+# | true letter | H | E | L | L | O |
+# | $p$ | 0.7 | 0.8 | 0.9 | 0.85 | 0.95 |
+
+# %%
+course.forecast("hello-total")
+
+# %% [markdown]
+# **Step 1. Turn each probability into a loss,** $\ell_t = -\log p_t$, because the loss of step $t$
+# looks only at the true token. Do one or two on your calculator before you run the cell.
+
+# %%
+p_forced = np.array([0.7, 0.8, 0.9, 0.85, 0.95])
+forced = -np.log(p_forced)
+for step, loss in enumerate(forced, 1):
+    print(f"forced loss at step {step}: {loss:.3f}")
+
+# %% [markdown]
+# **Step 2. Add them,** because by the chain rule the word's probability is the product of the five,
+# and the log of a product is a sum.
+
+# %%
+print(f"forced total: {forced.sum():.3f}")
+
+# %% [markdown]
+# **Verify.** Every $p$ lies strictly between 0 and 1, so every loss must be positive and finite.
+# And if we turn the *mean* loss back into a probability, we should get a typical $p$: one between
+# the least and the greatest.
+
+# %%
+typical_p = np.exp(-forced.mean())
+print(f"forced loss per token: {forced.mean():.2f}")
+print(f"exp(-per token): {typical_p:.2f}")
+
+assert np.all((forced > 0) & (forced < np.inf))
+assert p_forced.min() < typical_p < p_forced.max()
+
+# %% [markdown]
+# An `assert` says nothing when its claim is true, and stops with an error when it is false.
+#
+# ### Exercise: another word
+#
+# *By hand · 3 minutes · 1 point.* The model spells WORLD under teacher forcing, with
+# $p$ = 0.55, 0.75, 0.9, 0.65, 0.98. Set `world_loss` to the total loss.
+
+# %% answer="world_loss"
+### BEGIN SOLUTION
+# One loss, -ln p, for each letter; the word's loss is their sum.
+world_loss = 0.598 + 0.288 + 0.105 + 0.431 + 0.020
+### END SOLUTION
+
+# %% check="world_loss" points=1
+course.check("world_loss")
+### BEGIN HIDDEN TESTS
+course.mark("world_loss", equals=1.441865)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## Example 2: the model feeds itself
+#
+# *Cell B: ε = 0.* Same word, same weights, no teacher. The model now *samples* each letter from
+# its own probabilities, and is fed what it drew. At step 2 it gives E a healthy 0.8, but the draw
+# lands in the other 0.2 and it writes A. We go on scoring it against HELLO.
+#
+# | step | 1 | 2 | 3 | 4 | 5 |
+# |---|---|---|---|---|---|
+# | fed | start | H | **A** | its own | its own |
+# | true letter | H | E | L | L | O |
+# | $p$ | 0.7 | 0.8 | 0.6 | 0.35 | 0.2 |
+
+# %%
+course.forecast("cascade-total")
+
+# %% [markdown]
+# **Step 1. The early steps.** Steps 1 and 2 are fed just what they were fed in example 1, so they
+# cost the same. The bad draw has not been read back yet.
+#
+# **Step 2. The collapse.** Step 3 reads HA, a prefix that never led to HELLO in training.
+#
+# **Step 3. The cascade.** A less certain model draws worse letters, and reads those back too. Each
+# error makes the next one likelier.
+#
+# **Step 4. Add,** as before.
+
+# %%
+p_self_fed = np.array([0.7, 0.8, 0.6, 0.35, 0.2])
+self_fed = -np.log(p_self_fed)
+for step, loss in enumerate(self_fed, 1):
+    print(f"self-fed loss at step {step}: {loss:.3f}")
+print(f"self-fed total: {self_fed.sum():.3f}")
+
+# %% [markdown]
+# **Verify.** The runs must agree until the wrong letter is fed, and not after. Compare the totals,
+# then find the self-fed steps on the red curve.
+
+# %%
+assert np.all(self_fed[:2] == forced[:2]) and np.all(self_fed[2:] > forced[2:])
+print(f"ratio to example 1: {self_fed.sum() / forced.sum():.1f}")
+loss_curve(p_forced, p_self_fed)
+
+# %% [markdown]
+# Now take the cascade in hand. Lower $p$ at step 3 by 0.15, put it back, and lower $p$ at step 5 by
+# the same amount. **Which move adds more to the total, and why?** Then find the settings at which
+# the model has fully recovered from its mistake.
+
+
+# %%
+def cascade(p3, p4, p5):
+    return loss_bars(p_forced, [0.7, 0.8, p3, p4, p5], tokens="HELLO")
+
+
+explore(
+    cascade,
+    p3=slider("p at step 3", 0.6, low=0.01),
+    p4=slider("p at step 4", 0.35, low=0.01),
+    p5=slider("p at step 5", 0.2, low=0.01),
+)
+
+# %% [markdown]
+# <details><summary>Compare with what you found</summary>
+#
+# The move at step 5 adds far more: it divides $p$ by four, while the move at step 3 only takes off
+# a quarter. The model has recovered when each pair of bars is level, that is, when the wrong letter
+# no longer changes what it predicts.
+#
+# </details>
+#
+# ## Example 3: putting a number on the harm
+#
+# *Cell C.* We have two totals for one model on one word. How should we compare them?
+
+# %%
+course.forecast("gap-kind")
+
+# %% [markdown]
+# **Step 1. Take out what the model would have paid anyway.** What is left is due to its inputs
+# alone, since nothing else changed. We call it the **loss gap**.
+#
+# **Step 2. Divide by the length,** so that words of different lengths can be compared.
+
+# %%
+gap = self_fed.sum() - forced.sum()
+print(f"loss gap: {gap:.3f}")
+print(f"gap per token: {gap / len(forced):.3f}")
+
+# %% [markdown]
+# **Verify** by another route: find the gap of each step, and add those up. We keep four decimals
+# here, because three rounded terms can be off in the last place.
+
+# %%
+step_gaps = self_fed - forced
+for step in (3, 4, 5):
+    share = step_gaps[step - 1]
+    print(f"gap at step {step}: {share:.3f}  (finer: {share:.4f}, {share / gap:.0%} of the gap)")
+print(f"sum of the finer gaps: {step_gaps.round(4).sum():.4f}")
+
+assert np.isclose(step_gaps[2:].sum(), gap)
+
+# %% [markdown]
+# **Look closer.** If you worked step 3 by hand, your last digit may differ from the one above.
+# Neither is a slip. You subtracted two numbers that were already rounded, and the computer rounded
+# after subtracting.
+
+# %%
+print(f"step 3, rounding first: {self_fed[2].round(3) - forced[2].round(3):.3f}")
+print(f"step 3, rounding last: {step_gaps[2]:.3f}")
+
+# %% [markdown]
+# The checks in this course accept either way of working.
+#
+# ### Exercise: a gap of your own
+#
+# *By hand · 4 minutes · 1 point.* A model spells CAT. Forced, it has $p$ = 0.6, 0.9, 0.8. Self-fed,
+# it draws a wrong first letter and has $p$ = 0.6, 0.3, 0.15. Set `cat_gap` to the loss gap of the
+# whole word.
+
+# %% answer="cat_gap"
+### BEGIN SOLUTION
+# The self-fed total, minus the forced total.
+cat_gap = (0.511 + 1.204 + 1.897) - (0.511 + 0.105 + 0.223)
+### END SOLUTION
+
+# %% check="cat_gap" points=1
+course.check("cat_gap")
+### BEGIN HIDDEN TESTS
+course.mark("cat_gap", equals=2.772589)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ### Exercise: watch the gap build up
+#
+# *Code · 6 minutes · 2 points.* Write `running_gap`. It takes two numpy arrays of probabilities, of
+# the same length. It returns an array of that length, whose first entry is the loss gap of step 1,
+# whose second is the loss gap of steps 1 and 2 together, and so on.
+
+
+# %% answer="running_gap"
+def running_gap(p_forced, p_self_fed):
+    ### BEGIN SOLUTION
+    # Each step's gap is its self-fed loss minus its forced loss; cumsum keeps the running total.
+    gaps = -np.log(p_self_fed) + np.log(p_forced)
+    return np.cumsum(gaps)
+    ### END SOLUTION
+
+
+# %% check="running_gap" points=2
+course.check("running_gap")
+### BEGIN HIDDEN TESTS
+course.mark("running_gap", p_forced=[0.62, 0.91, 0.77], p_self_fed=[0.62, 0.34, 0.08])
+course.mark(
+    "running_gap", p_forced=[0.3, 0.45, 1.0, 0.2, 0.9], p_self_fed=[0.3, 0.8, 0.5, 0.6, 0.7]
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## Self-test
+
+# %%
+course.self_test("02-cascade-and-gap")
+
+# %% [markdown]
+# ## Three lines to remember
+#
+# - The same weights give different losses when they are fed different tokens.
+# - A wrong token costs nothing extra until it is read back; then it can spoil every later step.
+# - The loss gap is the self-fed loss minus the forced loss, and it splits into steps.
+#
+# Next: [03 · The expected loss](03-expected-loss.ipynb), where a coin decides what is fed.
