@@ -39,7 +39,6 @@ def pick(logits: Tensor, choice: Choice, generator: torch.Generator | None = Non
     return (cumulative < draw).sum(-1).clamp(max=logits.shape[-1] - 1)
 
 
-@torch.no_grad()
 def choose_inputs(
     model: Network,
     state: Any,
@@ -54,9 +53,9 @@ def choose_inputs(
     """
     if coins[:, 1:].all():
         return true_inputs
-    inputs = true_inputs.clone()
-    for t in range(1, inputs.shape[1]):
-        logits, state = model.decode(inputs[:, t - 1 : t], state)
-        own = pick(logits[:, 0], feedback, generator)
-        inputs[:, t] = torch.where(coins[:, t], true_inputs[:, t], own)
-    return inputs
+    inputs, heads = list(true_inputs.split(1, dim=1)), coins.split(1, dim=1)
+    with torch.inference_mode():
+        for t in range(1, len(inputs)):
+            logits, state = model.decode(inputs[t - 1], state)
+            inputs[t] = torch.where(heads[t], inputs[t], pick(logits, feedback, generator))
+    return torch.cat(inputs, dim=1)

@@ -1,6 +1,6 @@
 """An LSTM encoder–decoder, with or without attention."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -9,9 +9,11 @@ from .network import Network
 from .tasks.base import Task
 from .tokens import PAD
 
+Hidden = tuple[Tensor, Tensor]  # the LSTM's output and its cell
+
 
 class State(NamedTuple):
-    hidden: tuple[Tensor, Tensor]
+    hidden: Hidden
     memory: Tensor  # the encoder's output at each source position
     padding: Tensor  # true where the source is padding
     attention: Tensor | None = None  # where the last call looked: (batch, steps, source length)
@@ -42,10 +44,18 @@ class EncoderDecoder(Network):
         return State((context, context), memory, padding)
 
     def decode(self, inputs: Tensor, state: State) -> tuple[Tensor, State]:
-        features, hidden = self.decoder(self.target_embedding(inputs), state.hidden)
+        features, hidden = self._recur(self.target_embedding(inputs), state.hidden)
         attention = None
         if self.combine is not None:
             match = features @ state.memory.transpose(1, 2)
             attention = match.masked_fill(state.padding.unsqueeze(1), -torch.inf).softmax(-1)
             features = self.combine(torch.cat([features, attention @ state.memory], -1)).tanh()
-        return self.output(features), state._replace(hidden=hidden, attention=attention)
+        return self.output(features), State(hidden, state.memory, state.padding, attention)
+
+    def _recur(self, embedded: Tensor, hidden: Hidden) -> tuple[Tensor, Hidden]:
+        if embedded.shape[1] > 1 or torch.is_grad_enabled():
+            return self.decoder(embedded, hidden)
+        # The same sums, without the set-up for a whole sequence that is half of one step's time.
+        weights: Any = self.decoder.all_weights[0]
+        output, cell = torch.lstm_cell(embedded[:, 0], (hidden[0][0], hidden[1][0]), *weights)
+        return output[:, None], (output[None], cell[None])
