@@ -1,0 +1,47 @@
+"""Name the coloured shapes in a scene, in any order. Many captions are right."""
+
+import random
+from collections.abc import Sequence
+
+from ..tokens import END, Vocabulary
+from .base import Batch, Pair, Task
+
+COLOURS = ("red", "blue", "green", "yellow")
+SHAPES = ("circle", "square", "triangle", "star")
+OBJECTS = tuple(f"{colour} {shape}" for colour in COLOURS for shape in SHAPES)
+EMPTY = "empty"
+CELLS = 9  # a scene is a grid of three by three, read row by row
+MOST_OBJECTS = 6
+
+
+class Captions(Task):
+    name = "captions"
+    source_vocabulary = Vocabulary([EMPTY, *OBJECTS])
+    target_vocabulary = Vocabulary([*COLOURS, *SHAPES, "and"])
+    max_length = 3 * (MOST_OBJECTS + 4)
+
+    def __init__(self, examples: int = 20_000, seed: int = 0) -> None:
+        chance = random.Random(seed)
+
+        def draw(count: int) -> Pair:
+            objects = chance.sample(OBJECTS, count)
+            scene = chance.sample(objects + [EMPTY] * (CELLS - count), CELLS)
+            caption = self.target_vocabulary.encode(" and ".join(objects).split())
+            return self.source_vocabulary.encode(scene), [*caption, END]
+
+        held_out = [draw(2 + index % (MOST_OBJECTS - 1)) for index in range(500)]
+        reserved = {tuple(scene) for scene, _ in held_out}
+        train = (draw(chance.randint(1, MOST_OBJECTS)) for _ in range(examples))
+        self.held_out = Batch.of(held_out)
+        self.train = Batch.of([pair for pair in train if tuple(pair[0]) not in reserved])
+
+    def objects(self, source: Sequence[int]) -> list[str]:
+        return [cell for cell in self.source_vocabulary.decode(source) if cell in OBJECTS]
+
+    def phrases(self, output: Sequence[int]) -> list[str]:
+        """What stands between the "and"s: an object each, if the caption is fluent."""
+        words = self.target_vocabulary.decode(token for token in output if token != END)
+        return " ".join(words).split(" and ")
+
+    def is_right(self, source: list[int], output: list[int], target: list[int]) -> bool:
+        return END in output and sorted(self.phrases(output)) == sorted(self.objects(source))

@@ -1,0 +1,89 @@
+"""Write a molecule as a SMILES string. There is no source, and any valid molecule is right."""
+
+import random
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+
+from rdkit import Chem, rdBase
+
+from ..tokens import END, Vocabulary
+from .base import Batch, Task
+
+SYMBOLS = ("C", "N", "O", "S", "F", "Cl", "Br", "=", "#", "(", ")", "1", "2", "3", "4")
+LONGEST = 40
+HELD_OUT_MOLECULES = 400
+
+
+def split(smiles: str) -> list[str]:
+    """One symbol for each character, except that Cl and Br are one atom each."""
+    return re.findall(r"Cl|Br|.", smiles, re.DOTALL)
+
+
+def is_valid(smiles: str) -> bool:
+    """Whether rdkit can read it, and no atom has too many bonds."""
+    with rdBase.BlockLogs():
+        molecule = Chem.MolFromSmiles(smiles, sanitize=False)
+        if not smiles or molecule is None:
+            return False
+        # rdkit's clean-up would rewrite some overfull atoms as charged ones, and so excuse them.
+        checks = Chem.SANITIZE_ALL ^ Chem.SANITIZE_CLEANUP
+        return not Chem.SanitizeMol(molecule, checks, catchErrors=True)
+
+
+def repair(prefix: str) -> str | None:
+    """An ending that makes `prefix` valid, if there is one.
+
+    Open rings need some atom with a bond to spare: this one, or one before an open bracket.
+    """
+    depth = prefix.count("(") - prefix.count(")")
+    ring_closers = "".join(f"C(C{digit})" for digit in "1234" if prefix.count(digit) % 2)
+    for atom in ("", "C", "S"):  # S has a bond to spare even after a triple bond
+        for closed in range(depth + 1):
+            ending = atom + ")" * closed + ring_closers + ")" * (depth - closed)
+            if is_valid(prefix + ending):
+                return ending
+    return None
+
+
+def point_of_no_return(symbols: Sequence[str]) -> int | None:
+    """The index of the first symbol that no ending can make good; None for a valid string.
+
+    It is `len(symbols)` if the string could still be saved, and the fault was to stop.
+    """
+    if is_valid("".join(symbols)):
+        return None
+    for index, symbol in enumerate(symbols):
+        if symbol not in SYMBOLS or repair("".join(symbols[: index + 1])) is None:
+            return index
+    return len(symbols)
+
+
+class Molecules(Task):
+    name = "molecules"
+    source_vocabulary = Vocabulary(["molecule"])
+    target_vocabulary = Vocabulary(SYMBOLS)
+    max_length = LONGEST + 20
+    decoding = "sample"  # with no source, greedy decoding would write one molecule for ever
+
+    def __init__(self, seed: int = 0) -> None:
+        lines = (files("rdkit") / "Data/NCI/first_5K.smi").read_text("utf-8").splitlines()
+        strings = sorted({line.split()[0] for line in lines})
+        kept = [
+            symbols
+            for symbols in map(split, strings)
+            if len(symbols) <= LONGEST
+            and set(symbols) <= set(SYMBOLS)
+            and is_valid("".join(symbols))
+        ]
+        random.Random(seed).shuffle(kept)
+        source = self.source_vocabulary.encode(["molecule"])
+        pairs = [(source, [*self.target_vocabulary.encode(symbols), END]) for symbols in kept]
+        self.held_out = Batch.of(pairs[:HELD_OUT_MOLECULES])
+        self.train = Batch.of(pairs[HELD_OUT_MOLECULES:])
+
+    def symbols(self, output: Sequence[int]) -> list[str]:
+        return self.target_vocabulary.decode(token for token in output if token != END)
+
+    def is_right(self, source: list[int], output: list[int], target: list[int]) -> bool:
+        return END in output and is_valid("".join(self.symbols(output)))
