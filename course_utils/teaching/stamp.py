@@ -1,39 +1,14 @@
 """The stamp in a notebook's metadata, which tells whether its cells were edited since."""
 
-import hashlib
-import json
-from pathlib import Path
-
-import nbformat
 from nbformat import NotebookNode
 
+from ..edits import fingerprint, is_edited, stamped
+
+__all__ = ["fingerprint", "is_edited", "stamp", "stamped"]
+
 FORMAT = 1  # of the "course" entry in a notebook's metadata
-
-
-def fingerprint(notebook: NotebookNode, with_roles: bool = False) -> str:
-    """A hash of what the cells say. Running a notebook or adding an empty cell leaves it alone."""
-    cells = [
-        [cell.cell_type, cell.source.strip()]
-        + ([cell.metadata.get("nbgrader"), cell.metadata.get("tags") or []] if with_roles else [])
-        for cell in notebook.cells
-        if cell.source.strip()
-    ]
-    return hashlib.sha256(json.dumps(cells, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def stamp(notebook: NotebookNode, lesson: str, with_roles: bool = False) -> None:
     digest = fingerprint(notebook, with_roles)
     notebook.metadata["course"] = {"format": FORMAT, "lesson": lesson, "fingerprint": digest}
-
-
-def stamped(notebook: NotebookNode) -> str | None:
-    return notebook.metadata.get("course", {}).get("fingerprint")
-
-
-def is_edited(path: Path) -> bool:
-    """Whether a student notebook holds anyone's work. One that cannot be read might."""
-    try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-        return fingerprint(notebook) != stamped(notebook)
-    except Exception:  # nbformat raises many kinds of error for a damaged file
-        return True

@@ -1,0 +1,32 @@
+"""Tell whether a notebook's cells were edited since the build stamped it."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+
+def fingerprint(notebook: NotebookNode, with_roles: bool = False) -> str:
+    """A hash of what the cells say. Running a notebook or adding an empty cell leaves it alone."""
+    cells = [
+        [cell.cell_type, cell.source.strip()]
+        + ([cell.metadata.get("nbgrader"), cell.metadata.get("tags") or []] if with_roles else [])
+        for cell in notebook.cells
+        if cell.source.strip()
+    ]
+    return hashlib.sha256(json.dumps(cells, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def stamped(notebook: NotebookNode) -> str | None:
+    return notebook.metadata.get("course", {}).get("fingerprint")
+
+
+def is_edited(path: Path) -> bool:
+    """Whether a student notebook holds anyone's work. One that cannot be read might."""
+    try:
+        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        return fingerprint(notebook) != stamped(notebook)
+    except Exception:  # nbformat raises many kinds of error for a damaged file
+        return True
