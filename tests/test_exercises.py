@@ -75,7 +75,7 @@ def test_each_mistake_is_named_and_loses_the_marks(name):
     assert len(mistakes) >= 3
     for mistake, function in mistakes.items():
         answer = as_answer(name, function)
-        assert verdict_on(name, {name: answer}).mistake == mistake
+        assert verdict_on(name, {name: answer}).mistake == mistake.partition("/")[0]
         assert not earns_marks(name, answer), mistake
 
 
@@ -121,7 +121,7 @@ def test_hints_and_pointers(name):
         ("exercises", name),
         *(("mistakes", m) for m in catalog.exercise(name).mistakes),
     ]:
-        lesson, words = catalog.find(kind, key)
+        lesson, words = catalog.find(kind, key.partition("/")[0])
         prose = "\n".join(cell.source for cell in cells(lesson).values())
         assert re.search(rf"^#+ {re.escape(words['see'])}$", prose, re.MULTILINE), (key, lesson)
 

@@ -20,6 +20,7 @@ class Exercise:
     # Smallest first. Inputs are passed by position, so a student may rename them.
     cases: Sequence[Inputs]
     # A mistake's id in text/*.toml, and the reference as it would be with that mistake in it.
+    # A second form of one mistake is keyed "id/anything".
     mistakes: Mapping[str, Callable[..., Any]]
     # True when the answer is the value of the one case, and not a function.
     by_hand: bool = False

@@ -105,7 +105,7 @@ def _reason(
     observed = [got] if exercise.by_hand else [attempt(answer, inputs) for inputs in cases]
     for mistake, function in exercise.mistakes.items():
         if same(observed, [attempt(function, inputs) for inputs in cases], exercise.tolerance):
-            return mistake
+            return mistake.partition("/")[0]
     return _describe(got, want, exercise.by_hand)
 
 

@@ -159,8 +159,8 @@ explore(
 course.forecast("gap-kind")
 
 # %% [markdown]
-# **Step 1. Take out what the model would have paid anyway.** What is left is due to its inputs
-# alone, since nothing else changed. We call it the **loss gap**.
+# **Step 1. Set the two totals side by side.** The weights and the target are the same, so whatever
+# separates them is due to the inputs alone. We call our measure of it the **loss gap**.
 #
 # **Step 2. Divide by the length,** so that words of different lengths can be compared.
 

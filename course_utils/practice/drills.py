@@ -1,0 +1,146 @@
+"""The recall cards and the endless drills of lesson 07."""
+
+import html
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+import ipywidgets as widgets
+
+from ..arithmetic import sequence_loss
+from ..kernel import is_grading
+from ..plots.style import CORRECT, ERROR, FAINT
+from . import catalog, problems
+from .feedback import verdict_html
+from .judging import judge
+from .mastery import Mastery
+from .panel import Panel, button, notice, paragraph, prose
+from .questions import Question
+from .typed import read_number
+
+LOOKS = {
+    "not tried": ("○", FAINT, "00"),
+    "missed": ("✗", ERROR, "22"),
+    "right once": ("◐", CORRECT, "22"),
+    "mastered": ("✓", CORRECT, "66"),
+}
+
+
+class Card(widgets.VBox):
+    """One problem. `on_first_try` hears whether it was solved at once and unaided."""
+
+    def __init__(
+        self,
+        heading: str,
+        problem: problems.Problem,
+        on_first_try: Callable[[bool], None] | None = None,
+    ) -> None:
+        self.problem, self.on_first_try, self.tried = problem, on_first_try, False
+        self.asked = paragraph(f"<b>{heading}</b> {prose(problem.ask)}")
+        self.entry = widgets.Text(description="Answer", continuous_update=False)
+        self.entry.on_msg(self._submit_on_enter)
+        self.submit = button("Check", self.check)
+        self.reveal = button("Show the steps", self.show_steps)
+        self.reply, self.steps = widgets.HTML(), widgets.HTML()
+        row = widgets.HBox([self.entry, self.submit, self.reveal])
+        super().__init__([widgets.HTML(self.asked), row, self.reply, self.steps])
+
+    def _submit_on_enter(self, _: object, content: dict[str, str], __: object) -> None:
+        if content.get("event") == "submit":
+            self.check()
+
+    def check(self) -> None:
+        try:
+            value = read_number(self.entry.value)
+        except ValueError as error:
+            self.reply.value = notice("not attempted", "Not counted.", prose(str(error)))
+            return
+        verdict = judge(self.problem.exercise, value)
+        self.reply.value = verdict_html(replace(verdict, evidence=""))
+        self.reveal.disabled = False
+        self._count(verdict.state == "right")
+
+    def show_steps(self) -> None:
+        if not self.reveal.disabled:
+            self.steps.value = self._worked()
+            self._count(right=False)
+
+    def still(self) -> str:
+        summary = "<summary>Answer, then open this</summary>"
+        return f"{self.asked}<details>{summary}{self._worked()}</details>"
+
+    def _worked(self) -> str:
+        items = (f"{html.escape(step)} = <b>{round(v, 3):g}</b>" for step, v in self.problem.steps)
+        return "<ol>" + "".join(f"<li>{item}</li>" for item in items) + "</ol>"
+
+    def _count(self, right: bool) -> None:
+        if not self.tried and self.on_first_try:
+            self.on_first_try(right)
+        self.tried = True
+
+
+def recall_cards() -> Panel | None:
+    """The five cards of the drill sheet. Each keeps its answer until one has been given."""
+    if is_grading():
+        return None
+    hello, cascade = [0.7, 0.8, 0.9, 0.85, 0.95], [0.7, 0.8, 0.6, 0.35, 0.2]
+    sheet = [
+        problems.forced_total(hello),
+        problems.gap_of_totals(sequence_loss(hello), sequence_loss(cascade)),
+        problems.mixture(0.9, 1.6, 0.5),
+        problems.reaches_floor(0.01, 0.5),
+    ]
+    last = Question("Card 5.", catalog.texts()["07-self-test"]["last_card"], one_try=True)
+    cards, still = [last], last.still()
+    # A card comes only after the one before it, since card 2 quotes the answer to card 1.
+    for number, problem in reversed(list(enumerate(sheet, 1))):
+        cards[0].layout.display = "none"
+        card = Card(f"Card {number}.", problem, partial(_turn_up, cards[0]))
+        card.reveal.disabled = True
+        cards.insert(0, card)
+        still = f"{card.still()}<details><summary>Next card</summary>{still}</details>"
+    return Panel(cards, "Five recall cards", {"text/html": still})
+
+
+def _turn_up(card: widgets.Widget, _: bool) -> None:
+    card.layout.display = None
+
+
+class Drills(Panel):
+    """Fresh problems under a map of what is mastered. With no seed, each visit has new numbers."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.random, self.mastery = Random(seed), Mastery(problems.KINDS)
+        self.map, self.slot = widgets.HTML(), widgets.VBox()
+        self.next = button("Next problem", self.next_problem, button_style="primary")
+        self._deal()
+        still = {"text/html": self.map.value + self.card.still()}
+        super().__init__([self.map, self.slot, widgets.HBox([self.next])], "Drills", still)
+
+    def next_problem(self) -> None:
+        if not self.card.tried:  # a skipped problem is one still to learn
+            self.mastery.record(self.cell, right=False)
+        self._deal()
+        self.card.entry.focus()
+
+    def _deal(self) -> None:
+        self.cell = self.mastery.next_cell()
+        problem = problems.fresh_problem(self.cell, self.random)
+        self.card = Card(f"Cell {self.cell}.", problem, self._record)
+        self.slot.children = [self.card]
+        self._draw_map()
+
+    def _record(self, right: bool) -> None:
+        self.mastery.record(self.cell, right)
+        self._draw_map()
+
+    def _draw_map(self) -> None:
+        tiles = ""
+        for cell, (name, _) in problems.KINDS.items():
+            state = self.mastery.state(cell)
+            sign, colour, opacity = LOOKS[state]
+            style = f"border:2px solid {colour};background:{colour}{opacity};padding:4px 8px"
+            tiles += f'<div style="{style}"><b>{cell}</b> {prose(name)}<br>{sign} {state}</div>'
+        grid = "display:grid;grid-template-columns:repeat(4,1fr);gap:6px;line-height:1.5"
+        self.map.value = f'<div style="{grid}">{tiles}</div>'

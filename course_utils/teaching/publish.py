@@ -1,0 +1,122 @@
+"""`course publish`: a copy of the course for students, with no solutions and no history."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from .. import layout
+from ..layout import CourseError
+from .stamp import is_edited
+
+# Only what is listed is copied, so nothing private slips in. The tests hold answers, and stay out.
+SHIPPED = [
+    *("start.py", "requirements.txt", "pyproject.toml", "hatch_build.py"),
+    *(".gitignore", ".gitattributes", "LICENSE*", "binder/*", "notebooks/*/*.ipynb"),
+    *(f"course_utils/**/*.{kind}" for kind in ("py", "typed", "toml", "json", "css", "html", "j2")),
+    *(f"docs/{page}" for page in ("lab.png", "lab.md", "cheat-sheet.md", "your-work.md")),
+    *(f"docs/{page}" for page in ("diagnose.md", "experiments.md")),
+]
+MANIFEST = ".published.json"
+FORMAT = 1
+LITTER = {".git", ".venv", "__pycache__", ".ipynb_checkpoints", ".DS_Store", "Thumbs.db", MANIFEST}
+FIRST_LESSON = "lab/tree/work/1-by-hand/00-start.ipynb"
+README = """# Teacher forcing
+
+A Jupyter course on training a sequence model on the true previous token, and on what happens when
+it must live on its own output.
+
+![The live lab: a slider for ε, two lanes of tokens, and curves of held-out accuracy](docs/lab.png)
+{launch}
+On your own computer, with Python 3.11 or newer:
+
+```sh
+python start.py          # set up, and open the first lesson
+python start.py check    # what is done, and what is next
+```
+
+Your notebooks are in `work/`. See [keeping and handing in your work](docs/your-work.md), and the
+[cheat sheet](docs/cheat-sheet.md).
+
+## Lessons
+
+{lessons}
+"""
+
+
+def publish(folder: Path, repo: str | None = None, root: Path = layout.ROOT) -> None:
+    if not (root / "start.py").exists():
+        raise CourseError("`course publish` needs a checkout of the course, not the package alone.")
+    launch = f"\n[Open the course on Binder]({binder_link(repo)}).\n" if repo else ""
+    files = {
+        path.relative_to(root).as_posix(): path
+        for pattern in SHIPPED
+        for path in root.glob(pattern)
+        if path.is_file() and not LITTER & set(path.relative_to(root).parts)
+    }
+    for name, path in files.items():
+        if path.suffix == ".ipynb" and is_edited(path):
+            raise CourseError(f"{name} has someone's work in it. Move it out, then `course build`.")
+    contents = {name: path.read_bytes() for name, path in files.items()}
+    contents["README.md"] = README.format(launch=launch, lessons=_lesson_list(root)).encode()
+
+    for outdated in _earlier_publication(folder, contents) - contents.keys():
+        (folder / outdated).unlink()
+    for name, data in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    manifest = {"format": FORMAT, "files": {name: _hash(data) for name, data in contents.items()}}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True), encoding="utf-8")
+    print(f"Wrote the students' copy to {folder}")
+    if repo:
+        print(f"Once it is pushed, it opens at {binder_link(repo)}")
+
+
+def binder_link(repo: str) -> str:
+    """The launch link for a repository's web or clone address."""
+    address = re.sub(r"^git@([\w.-]+):", r"https://\1/", repo.strip())
+    found = re.fullmatch(r"https?://(?:www\.)?([\w.:-]+)/([\w.~/-]+?)(?:\.git)?/?", address)
+    if not found:
+        raise CourseError(f"--repo must be a public repository's https address, but is {repo!r}.")
+    host, path = found.groups()
+    if host.lower() == "github.com":
+        parts = re.fullmatch(r"([^/]+/[^/]+)(?:/tree/(.+))?", path)
+        if not parts:
+            raise CourseError(f"--repo must name an owner and a repository, but is {repo!r}.")
+        source = f"gh/{parts[1]}/{quote(parts[2] or 'HEAD', safe='')}"
+    else:
+        source = f"git/{quote(address, safe='')}/HEAD"
+    return f"https://mybinder.org/v2/{source}?urlpath={quote(FIRST_LESSON, safe='')}"
+
+
+def _earlier_publication(folder: Path, contents: dict[str, bytes]) -> set[str]:
+    """The files in the folder, provided that each is just as `publish` writes or wrote it."""
+    if folder.is_file():
+        raise CourseError(f"{folder} is a file. Choose a new or empty folder.")
+    try:
+        written = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))["files"]
+    except (OSError, ValueError, KeyError):
+        written = {}
+    found = set()
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        if path.is_dir() or LITTER & set(name.split("/")):
+            continue
+        ours = {written.get(name), _hash(contents[name]) if name in contents else None}
+        if ours == {None} or _hash(path.read_bytes()) not in ours:
+            raise CourseError(f"{path} may be someone's work. Choose a new or empty folder.")
+        found.add(name)
+    return found
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _lesson_list(root: Path) -> str:
+    lines = []
+    for path in layout.lessons(root / "notebooks").values():
+        title = json.loads(path.read_text(encoding="utf-8"))["cells"][0]["source"][0].strip("# \n")
+        lines.append(f"- [{title}]({path.relative_to(root).as_posix()})")
+    return "\n".join(lines)

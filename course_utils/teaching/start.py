@@ -1,0 +1,57 @@
+"""`course start`: give the student a copy of the lessons, and open the first."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+
+from .. import layout
+from ..layout import CourseError
+from .stamp import is_edited, stamped
+
+
+def start(folder: Path, open_lab: bool = True) -> int:
+    copy_lessons(folder)
+    print(f"Your lessons are in {folder.resolve()}", flush=True)
+    return _open_lab(folder.resolve()) if open_lab else 0
+
+
+def copy_lessons(folder: Path, notebooks: Path = layout.NOTEBOOKS) -> None:
+    """Add missing lessons and update untouched ones. A notebook with work in it is kept."""
+    for course_folder in (notebooks, layout.SOLUTIONS):
+        if folder.resolve().is_relative_to(course_folder.resolve()):
+            raise CourseError(f"{folder} belongs to the course itself. Choose another folder.")
+    for source in layout.lessons(notebooks).values():
+        target = folder / source.relative_to(notebooks)
+        if target.exists() and _edition(target) == _edition(source):
+            continue
+        if target.exists() and is_edited(target):
+            print(f"Kept your {target.name}. For the newest edition, rename it and start again.")
+            continue
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # Written aside first, since half a notebook would later be kept as someone's work.
+        partial = target.with_suffix(".partial")
+        partial.write_bytes(source.read_bytes())
+        partial.replace(target)
+
+
+def _edition(path: Path) -> str | None:
+    try:
+        return stamped(nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4))
+    except Exception:  # nbformat raises many kinds of error for a damaged file
+        return None
+
+
+def _open_lab(folder: Path) -> int:
+    first = next(iter(layout.lessons().values())).relative_to(layout.NOTEBOOKS).as_posix()
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{first}"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
+        command.append("--allow-root")
+    os.chdir(folder)
+    if os.name != "nt":
+        os.execv(sys.executable, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # JupyterLab asks before it shuts down
+    return subprocess.call(command)

@@ -1,0 +1,125 @@
+# %% [markdown]
+# # 00 · Start here
+#
+# **Why can a model that scores well in training write nonsense when you use it?**
+#
+# By the end of this page you can say what teacher forcing is, and you will know how the course
+# works. You need a little Python and to have met a logarithm. About 10 minutes.
+#
+# Click the grey cell below and press **Shift+Enter**. That runs it and moves on. Go down every
+# lesson this way, one cell at a time.
+
+# %%
+import numpy as np
+
+import course_utils as course
+from course_utils.labs.explore import explore, slider
+from course_utils.plots.diagrams import two_runs
+
+course.keep_your_work()
+
+# %% [markdown]
+# ## Teacher forcing in one picture
+#
+# A **decoder** is a model that writes a sequence one **token** at a time. A token may be a letter,
+# a word or a sound. At each **step** the decoder is fed the previous token, and predicts the next.
+# The first step is fed a special *start* token, and the decoder stops by predicting an *end* token.
+# It remembers all that it has been fed so far, which we call the **prefix**.
+#
+# Here is a decoder that should write HELLO, run in two ways.
+#
+# ![Two runs of a decoder that should write HELLO. Both say A at step 2. The forced run goes on with L, L, O. The self-fed run goes on with P, P, Y.](attachment:teacher_forcing.png)
+#
+# Study the two rows, then commit to an answer. A forecast is never marked. It is there because a
+# guess, right or wrong, makes the answer stick.
+
+# %%
+course.forecast("flawless-outputs")
+
+# %% [markdown]
+# The upper row is **teacher forcing**, and it is how most sequence models are trained. The lower
+# row is how they are used, because then nobody has the answer. So a model is trained in one world
+# and used in another. That mismatch is called **exposure bias**.
+#
+# Does it matter? Sometimes a lot and sometimes hardly at all. This course teaches you to tell which.
+#
+# | unit | you will | time |
+# |---|---|---|
+# | 1 · By hand, lessons 00 to 07 | work eight small examples with a calculator | about 3½ hours |
+# | 2 · Train, lessons 08 to 10 | write a decoder's training step, and take the teacher away while it trains | about 2½ hours |
+# | 3 · Diagnose, lessons 11 to 14 | make the failures happen, test the cure, and find faults in models | about 3 hours |
+#
+# ## Check that everything works
+#
+# This toy decoder knows one rule: say the digit after the one that you were fed. We make it slip
+# once. If you see a slider, and the picture changes when you move it, you are set up.
+# **Where does a slip do the least harm to the self-fed run?**
+
+
+# %%
+def count_with_a_slip(slip_at):
+    target = np.arange(1, 7)
+    forced, self_fed = [], []
+    for step in target:
+        slip = 2 if step == slip_at else 0
+        true_previous = step - 1
+        own_previous = self_fed[-1] if self_fed else 0
+        forced.append(true_previous + 1 + slip)
+        self_fed.append(own_previous + 1 + slip)
+    errors = np.sum(forced != target), np.sum(self_fed != target)
+    title = f"Wrong tokens: {errors[0]} when forced, {errors[1]} when self-fed"
+    return two_runs(title, target, forced, self_fed)
+
+
+explore(count_with_a_slip, slip_at=slider("slip at step", 2, low=1, high=6, step=1))
+
+# %% [markdown]
+# No slider, or the words "model not found"? A widget needs a running kernel, the Python process
+# behind the page. Choose **Run → Run All Cells**, and do the same whenever you reopen a lesson.
+#
+# ## How an exercise works
+#
+# An exercise has an answer cell and a check cell. Replace the three dots with your answer, run that
+# cell, then run the check. It says *not attempted*, *crashed*, *wrong* or *right*. If you made a
+# common mistake it names it. Under it are hints, one at a time, and last the worked solution.
+#
+# - Type a number with a decimal point and no quotes, such as `1.5`. Arithmetic is fine too.
+# - Keep three decimals at every step.
+# - A function must `return` its result. Printing it is not enough.
+# - No exercise needs an earlier answer, so you can always go on.
+#
+# ### Exercise: count the steps
+#
+# *By hand · 1 minute · 1 point.* A decoder writes BALLOON letter by letter, and stops. Set
+# `steps_needed` to the number of steps that it takes. Try a wrong answer first, to see what happens.
+
+# %% answer="steps_needed"
+### BEGIN SOLUTION
+# Seven letters, and one more step to predict the end token.
+steps_needed = 7 + 1
+### END SOLUTION
+
+# %% check="steps_needed" points=1
+course.check("steps_needed")
+### BEGIN HIDDEN TESTS
+course.mark("steps_needed", equals=8)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Your notebooks are the only record of your work, so save them (Ctrl+S, or ⌘S on a Mac). To see
+# what is done and what is next, run `python start.py check` in the course's folder, or
+# `course check` in a terminal inside JupyterLab.
+#
+# ## Self-test
+
+# %%
+course.self_test("00-start")
+
+# %% [markdown]
+# ## Three lines to remember
+#
+# - Under teacher forcing, each step is fed the true previous token.
+# - In use, each step is fed the model's own.
+# - Exposure bias is that difference: the model never practises on its own mistakes.
+#
+# Next: [01 · The loss curve](01-loss-curve.ipynb), where we put a price on a prediction.

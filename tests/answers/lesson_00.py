@@ -1,0 +1,1 @@
+steps_needed = float(len([*"BALLOON", "end"]))

@@ -1,0 +1,9 @@
+import math
+from decimal import Decimal
+
+one_step_loss = 1.514
+p_from_loss = Decimal("0.247")
+
+
+def batch_losses(table):
+    return [-math.log(math.prod(row)) for row in table]
