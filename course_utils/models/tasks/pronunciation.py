@@ -24,6 +24,16 @@ def dictionary() -> dict[str, str]:
     return {word: sounds.translate(unstressed).strip() for word, sounds in entries}
 
 
+def plain_word(text: str) -> str:
+    """A word as a person types it, in lower case and without spaces around it."""
+    word = text.strip().lower()
+    if not 1 <= len(word) <= LONGEST_WORD:
+        raise ValueError(f"Type a word of 1 to {LONGEST_WORD} letters; this has {len(word)}.")
+    if unknown := re.search("[^a-z]", word):
+        raise ValueError(f"The model knows only the letters a to z, and not {unknown[0]!r}.")
+    return word
+
+
 class Pronunciation(Task):
     name = "pronunciation"
     source_vocabulary = Vocabulary(string.ascii_lowercase)
@@ -40,5 +50,7 @@ class Pronunciation(Task):
         self.train = Batch.of([self.pair(word) for word in self.train_words])
 
     def pair(self, word: str) -> Pair:
+        if word not in dictionary():
+            raise ValueError(f"word must be in the dictionary, in lower case, but is {word!r}")
         sounds = self.target_vocabulary.encode(dictionary()[word].split())
         return self.source_vocabulary.encode(word), [*sounds, END]

@@ -33,5 +33,7 @@ class Reversal(Task):
         digits = "".join(text.split())
         if not 1 <= len(digits) <= self.longest:
             raise ValueError(f"Type 1 to {self.longest} digits; this has {len(digits)}.")
+        if unknown := digits.strip("0123456789"):
+            raise ValueError(f"The model knows only the digits 0 to 9, and not {unknown[0]!r}.")
         source = self.source_vocabulary.encode(digits)
         return source, [*reversed(source), END]

@@ -1,0 +1,57 @@
+"""Runs as CSV. docs/lab.md describes the format."""
+
+import csv
+import io
+import itertools
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...models.runs import Record
+
+FORMAT = 1
+MEASURES = [
+    "forced_loss",
+    "self_fed_loss",
+    "loss_gap",
+    "forced_accuracy",
+    "self_fed_accuracy",
+    "accuracy_gap",
+    "forced_recovery",
+    "self_fed_recovery",
+    "success",
+]
+COLUMNS = ["format", "run", "seed", "step", "epsilon", "feedback", "training_loss", *MEASURES]
+
+
+def runs_as_csv(runs: Sequence[tuple[Record, int]]) -> str:
+    """`runs` holds each record with its seed."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(COLUMNS)
+    for number, (record, seed) in enumerate(runs, 1):
+        readings = {reading.step: reading for reading in record.readings}
+        for step in range(record.steps + 1):
+            trained: list[object] = ["", "", ""]  # step 0 is the untrained model
+            if step:
+                feedback = "sample" if record.sampled[step - 1] else "argmax"
+                trained = [record.epsilons[step - 1], feedback, _cell(record.losses[step - 1])]
+            measured = [_cell(getattr(readings.get(step), name, math.nan)) for name in MEASURES]
+            writer.writerow([FORMAT, number, seed, step, *trained, *measured])
+    return text.getvalue()
+
+
+def save_as_new_file(text: str, folder: Path) -> Path:
+    for number in itertools.count(1):
+        path = folder / f"two-lanes-{number}.csv"
+        try:
+            with path.open("x", encoding="utf-8", newline="") as file:
+                file.write(text)
+        except FileExistsError:
+            continue
+        break
+    return path
+
+
+def _cell(value: float) -> str:
+    return "" if math.isnan(value) else f"{value:.6g}"

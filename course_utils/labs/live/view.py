@@ -1,0 +1,272 @@
+"""The lab's controls. Each hands a job to the worker, which alone touches the state."""
+
+import base64
+import html
+import math
+import time
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+
+from ...kernel import is_grading
+from ...models.tasks.reversal import Reversal
+from ...plots.lanes import STYLE, LanesTable
+from ...plots.live_curves import live_curves
+from ...plots.training import run_curves
+from ...practice.panel import Panel, button, notice, prose
+from ..explore import FULL_LABEL, slider
+from .export import runs_as_csv, save_as_new_file
+from .readouts import readouts
+from .state import BY_HAND, SCHEDULES, LabState, history
+from .worker import Worker, pause_all
+
+STRETCH = 3000  # the lab pauses by itself at each multiple of this many steps
+FAINT_RUNS = 4
+REDRAW_SECONDS = 0.5
+STILL_STEPS = 100
+PACES = {"10 steps/s": 10, "25 steps/s": 25, "60 steps/s": 60, "flat out": math.inf}
+# A preset's setting of ε, and what it costs.
+PRESETS: dict[str, tuple[float | str, str]] = {
+    "Teacher forcing": (1.0, "One quick pass a step, but the model never meets its own mistakes."),
+    "Scheduled sampling": (
+        "linear",
+        "It meets some of its own mistakes, but steps are slower and the loss is no likelihood.",
+    ),
+    "Self-feeding": (
+        0.0,
+        "It trains on what it will meet in use, but an early error spoils the rest.",
+    ),
+}
+
+
+class LiveLab(Panel):
+    def __init__(self, task: Reversal, seed: int = 0) -> None:
+        self.state = state = LabState(task, seed)
+        self.worker = Worker(self._step, self._draw, self._show_error)
+        self.worker.pace, self.drawn_at = PACES["25 steps/s"], 0.0
+
+        self.train_button = self._button("Train", self._train, button_style="primary", icon="play")
+        self.train_button.layout.width = "96px"
+        self.pause_button = self._button("Pause", self._pause, icon="pause")
+        self.reset_button = self._button("Reset", self._reset, icon="undo")
+        self.progress = widgets.IntProgress(max=STRETCH, layout={"flex": "1", "width": "60px"})
+        self.status = widgets.HTML(layout={"width": "205px"})
+        self.pace = self._menu("pace", PACES, partial(setattr, self.worker, "pace"), 25)
+
+        self.epsilon = slider("ε", 1.0).add_class("tf-epsilon")
+        self.epsilon.layout = {"flex": "1", "min_width": "240px"}
+        self._on_change(self.epsilon, self._steer)
+        self.presets = {
+            name: self._button(name, partial(self._preset, setting), tooltip=cost)
+            for name, (setting, cost) in PRESETS.items()
+        }
+        self.schedule = self._menu("schedule", [BY_HAND, *SCHEDULES], self._preset)
+        feedback = partial(setattr, state, "feedback")
+        self.feedback = self._menu("feedback", ["argmax", "sample"], feedback)
+        self.seed = self._menu("seed", sorted({*range(5), seed}), self._reseed, seed)
+        self.export_button = self._button("Export CSV", self._export, icon="download")
+
+        self.typed = widgets.Text(
+            description="digits",
+            placeholder="type, then Enter",
+            continuous_update=False,
+            style=FULL_LABEL,
+            layout={"width": "190px"},
+        )
+        self._on_change(self.typed, self._type)
+        self.another = self._button("Next example", partial(self._next_example, False))
+        self.find_error = self._button("Next with an error", partial(self._next_example, True))
+        steps = {"no step": None} | {f"step {n}": n for n in range(1, task.longest + 2)}
+        self.plant = self._menu("plant a mistake at", steps, self._plant)
+
+        self.cost, self.message, self.tiles, self.curves, self.lanes, self.refusal = (
+            widgets.HTML() for _ in range(6)
+        )
+        css = Path(__file__).with_name("lab.css").read_text(encoding="utf-8")
+        buttons = [self.train_button, self.pause_button, self.reset_button]
+        rows = [
+            widgets.HTML(f"<style>{css}</style>{STYLE}", layout={"display": "none"}),
+            widgets.HBox([*buttons, self.progress, self.status, self.pace]),
+            widgets.HBox([self.epsilon, *self.presets.values()]),
+            self.cost,
+            widgets.HBox([self.schedule, self.feedback, self.seed, self.export_button]),
+            self.message,
+            self.tiles,
+            self.curves,
+            widgets.HBox([self.typed, self.another, self.find_error, self.plant]),
+            self.refusal,
+            self.lanes,
+        ]
+        super().__init__(rows, "The live lab: steer ε while a model trains")
+        self.add_class("tf-lab")
+        self.worker.submit(self._pause)  # any job ends with a drawing
+        self.worker.wait()
+
+    def _button(self, text: str, job: Callable[[], Any], **options: Any) -> widgets.Button:
+        return button(text, partial(self.worker.submit, job), **options)
+
+    def _menu(
+        self, label: str, options: Any, job: Callable[[Any], Any], value: Any = None
+    ) -> widgets.Dropdown:
+        menu = widgets.Dropdown(
+            options=options, description=label, style=FULL_LABEL, layout={"width": "max-content"}
+        )
+        if value is not None:
+            menu.value = value
+        self._on_change(menu, job)
+        return menu
+
+    def _on_change(self, control: widgets.Widget, job: Callable[[Any], Any]) -> None:
+        def changed(change: Any) -> None:
+            if not self.worker.is_calling():  # the worker moves controls too
+                self.worker.submit(partial(job, change.new))
+
+        control.observe(changed, "value")
+
+    def _train(self) -> None:
+        pause_all(but=self.worker)  # there may be only one core
+        self.worker.running, self.message.value = True, ""
+
+    def _pause(self) -> None:
+        self.worker.running = False
+
+    def _reset(self) -> None:
+        self.worker.running, self.message.value = False, ""
+        self.state.reset()
+
+    def _reseed(self, seed: int) -> None:
+        self.state.seed = seed
+        self._reset()
+
+    def _steer(self, epsilon: float) -> None:
+        if self.state.schedule != BY_HAND:  # the schedule may have moved the slider back since
+            self.epsilon.value = epsilon
+        self.state.set_epsilon(epsilon)
+
+    def _preset(self, setting: float | str) -> None:
+        if isinstance(setting, str):
+            self.state.set_schedule(setting)
+        else:
+            self.state.set_epsilon(setting)
+        self.epsilon.value = self.state.epsilon
+
+    def _type(self, text: str) -> None:
+        try:
+            self.state.type_example(text)
+        except ValueError as error:
+            self.refusal.value = notice("wrong", "", prose(str(error)))
+        else:
+            self.state.plant = self.plant.value = None
+            self.refusal.value = ""
+
+    def _next_example(self, with_error: bool) -> None:
+        self.state.next_example(with_error)
+        self.typed.value, self.refusal.value, self.plant.value = "", "", None
+
+    def _plant(self, step: int | None) -> None:
+        try:
+            self.state.set_plant(step)
+            self.refusal.value = ""
+        except ValueError as error:
+            self.refusal.value = notice("wrong", "", prose(str(error)))
+            self.plant.value = self.state.plant
+
+    def _export(self) -> None:
+        if not history:
+            self.message.value = notice("not attempted", "There is no run yet.", "Press Train.")
+            return
+        text = runs_as_csv(history)
+        data = "data:text/csv;base64," + base64.b64encode(text.encode()).decode()
+        link = f'<a href="{data}" download="two-lanes.csv"><u>Download it</u></a>.'
+        try:
+            path = save_as_new_file(text, Path.cwd())
+            self.message.value = notice("right", f"Saved {path.name} beside this notebook.", link)
+        except OSError as error:
+            self.message.value = notice(
+                "wrong", f"Could not save the file: {error.strerror}.", link
+            )
+
+    def _step(self) -> None:
+        self.state.step()
+        steps = self.state.steps
+        is_due = time.monotonic() - self.drawn_at > REDRAW_SECONDS
+        if steps % STRETCH == 0:
+            self.worker.running = False
+            heading = f"The lab pauses by itself every {STRETCH:,} steps."
+            self.message.value = notice("not attempted", heading, "Resume goes on.")
+            self._draw()
+        elif steps % self.state.run.every == 0 and is_due:
+            self._draw()
+        elif steps % 5 == 0 and self.worker.pace < math.inf:
+            self._draw_controls()
+
+    def _draw(self) -> None:
+        state = self.state
+        self._draw_controls()
+        lanes, how_chosen = state.lanes()
+        source = html.escape(" ".join(state.task.source_vocabulary.decode(lanes.source)))
+        caption = f'Reverse <b>{source}</b> <span class="tf-note">({how_chosen})</span>'
+        self.lanes.value = caption + LanesTable(state.task, lanes).html()
+        self.tiles.value = readouts(state.run, state.epsilon)
+        self.curves.value = live_curves(
+            state.run.record, state.earlier(FAINT_RUNS), state.epsilon_at
+        )
+        self.drawn_at = time.monotonic()
+
+    def _draw_controls(self) -> None:
+        state, running = self.state, self.worker.running
+        self.train_button.description = "Resume" if state.steps and not running else "Train"
+        self.train_button.button_style = "" if running else "primary"
+        self.pause_button.button_style = "primary" if running else ""
+        stop = STRETCH * (state.steps // STRETCH + 1)
+        self.progress.value = state.steps % STRETCH
+        word = "Training" if running else "Paused" if state.steps else "Ready"
+        self.status.value = f"<b>{word}</b>: step {state.steps:,} of {stop:,}"
+        self.schedule.value = state.schedule
+        if state.schedule != BY_HAND:
+            self.epsilon.value = state.epsilon
+        regime = "Scheduled sampling"
+        if state.schedule == BY_HAND and state.epsilon in (0, 1):
+            regime = "Teacher forcing" if state.epsilon else "Self-feeding"
+        self.cost.value = f'<span class="tf-note"><b>{regime}.</b> {PRESETS[regime][1]}</span>'
+
+    def _show_error(self, error: Exception) -> None:
+        words = prose(
+            f"{type(error).__name__}: {error}. Reset starts a new run and keeps this one."
+        )
+        self.message.value = notice("crashed", "Training has stopped.", words)
+        self._draw_controls()
+
+
+def live_lab(seed: int = 0) -> LiveLab | None:
+    """Open a lab. Any other lab is paused, and its runs show here as faint lines."""
+    if is_grading():
+        return None
+    if type(seed) is not int or not 0 <= seed < 2**31:
+        raise ValueError(f"seed must be a whole number from 0 to {2**31 - 1}, but is {seed!r}")
+    for worker in pause_all():
+        worker.wait(5)
+    lab = LiveLab(_task(), seed)
+    lab.still = _still()
+    return lab
+
+
+@cache
+def _task() -> Reversal:
+    return Reversal()
+
+
+@cache
+def _still() -> dict[str, str]:
+    """For a reader who has no kernel: a short run, kept out of the history."""
+    state = LabState(_task())
+    record = state.run.train(STILL_STEPS)
+    title = f"A still of the lab after a real run of {STILL_STEPS} steps. Run this cell to steer it"
+    picture = run_curves(title, {"teacher forcing": record})
+    png = picture.png()
+    lanes = LanesTable(state.task, state.lanes()[0])
+    markup = f"{picture.img(png)}{STYLE}<p>An example chosen for its error:</p>{lanes.html()}"
+    return {"image/png": png, "text/html": markup}

@@ -1,0 +1,111 @@
+"""The thread that does all of a lab's work, so that no control ever waits or races with a step."""
+
+import atexit
+import contextlib
+import signal
+import threading
+import time
+import weakref
+from collections import deque
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from IPython import get_ipython
+
+Job = Callable[[], Any]
+
+
+class Worker:
+    """Runs jobs in order and, while `running`, calls `step` between them at `pace` a second.
+
+    The thread exists only while there is work. Only jobs and steps may change `running`.
+    """
+
+    def __init__(self, step: Job, after_jobs: Job, on_error: Callable[[Exception], None]) -> None:
+        self.step, self.after_jobs, self.on_error = step, after_jobs, on_error
+        self.running, self.pace = False, float("inf")
+        self._jobs: deque[Job] = deque()
+        self._changed = threading.Condition()
+        self._thread: threading.Thread | None = None
+        _workers.add(self)
+        _watch_the_kernel()
+
+    def submit(self, job: Job) -> None:
+        with self._changed:
+            self._jobs.append(job)
+            self._changed.notify_all()
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._work, name="live-lab", daemon=True)
+                self._thread.start()
+
+    def pause(self) -> None:
+        self.submit(lambda: setattr(self, "running", False))
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Block until there is nothing left to do, and say whether that time came."""
+        with self._changed:
+            return self._changed.wait_for(lambda: self._thread is None, seconds)
+
+    def is_calling(self) -> bool:
+        return threading.current_thread() is self._thread
+
+    def _work(self) -> None:
+        due = time.monotonic()
+        while True:
+            with self._changed:
+                if not (self._jobs or self.running):
+                    self._thread = None
+                    self._changed.notify_all()
+                    return
+                self._changed.wait_for(lambda: self._jobs, due - time.monotonic())
+                jobs = [self._jobs.popleft() for _ in range(len(self._jobs))]
+            for job in [*jobs, self.after_jobs] if jobs else []:
+                self._attempt(job)
+            if self.running and (now := time.monotonic()) >= due:
+                # Make up for a slow step, but not for a long hold-up.
+                due = max(due, now - 0.2) + 1 / self.pace
+                self._attempt(self.step)
+
+    def _attempt(self, job: Job) -> None:
+        try:
+            job()
+        except Exception as error:  # nobody would see it in a thread
+            self.running = False
+            with contextlib.suppress(Exception):  # the thread must live to take the next job
+                self.on_error(error)
+
+
+_workers: "weakref.WeakSet[Worker]" = weakref.WeakSet()
+
+
+def pause_all(but: Worker | None = None) -> list[Worker]:
+    busy = [worker for worker in list(_workers) if worker is not but and not worker.wait(0)]
+    for worker in busy:
+        worker.pause()
+    return busy
+
+
+@atexit.register
+def _finish() -> None:
+    """Python aborts if it exits while a thread is inside torch."""
+    for worker in pause_all():
+        worker.wait(5)
+
+
+@cache
+def _watch_the_kernel() -> None:
+    """Interrupting the kernel pauses every lab, whether or not a cell is running."""
+    shell = get_ipython()
+    if shell is None:
+        return
+
+    def after_cell(result: Any) -> None:
+        if result is not None and isinstance(result.error_in_exec, KeyboardInterrupt):
+            pause_all()
+
+    shell.events.register("post_run_cell", after_cell)
+    # Between cells ipykernel puts back this handler, which by default ignores the signal.
+    kernel = getattr(shell, "kernel", None)
+    if kernel is not None and getattr(kernel, "saved_sigint_handler", None) == signal.SIG_IGN:
+        kernel.saved_sigint_handler = lambda *_: pause_all()

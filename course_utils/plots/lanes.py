@@ -1,0 +1,110 @@
+"""Two lanes as an HTML table, which a screen reader can read and either theme can colour."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+from ..models.lanes import Lanes, Moment
+from ..models.tasks.base import Task
+from .style import CORRECT, ERROR, FORCED, MIXED, SELF_FED, TEACHER
+
+
+def themed(colour: str) -> str:
+    """A colour drawn towards that of the text, so it stands out on light and on dark."""
+    return f"color-mix(in srgb,{colour} 78%,var(--jp-content-font-color0,#000))"
+
+
+STYLE = f"""<style>
+.tf-lanes {{overflow-x:auto;line-height:1.35;font-size:13px}}
+div.tf-lanes table {{border-collapse:collapse;margin:0;table-layout:auto;font-size:13px}}
+div.tf-lanes table tbody tr:nth-child(n) {{background:none}}
+div.tf-lanes table :is(td,th) {{padding:2px;text-align:center;border:0;white-space:nowrap}}
+div.tf-lanes table th {{font-weight:400;font-size:12px}}
+div.tf-lanes table th[scope=row] {{text-align:right;padding-right:6px;opacity:.8}}
+div.tf-lanes table th[scope=rowgroup] {{text-align:left;padding:0 8px;border-left:4px solid}}
+div.tf-lanes table tbody.lane {{border-top:1px solid #8885}}
+div.tf-lanes table tbody.lane tr:first-child td {{padding-top:5px}}
+div.tf-lanes table tbody.lane tr:last-child td {{padding-bottom:5px}}
+.tf-chip {{display:inline-block;box-sizing:border-box;min-width:36px;padding:0 3px;
+  border:1.5px solid transparent;border-radius:5px;text-align:center;line-height:20px;
+  font:600 13px/20px var(--jp-code-font-family,monospace)}}
+.tf-chip small {{font-size:10px;font-weight:400;margin-left:2px}}
+.tf-chip.word {{font-size:10px;font-weight:400}}
+.tf-chip.teacher {{background:{TEACHER}44;border-color:{TEACHER}}}
+.tf-chip.own {{border:1.5px dashed {themed(SELF_FED)}}}
+.tf-chip.start, .tf-chip.unknown {{background:#8882}}
+.tf-chip.correct {{background:{CORRECT}30}}
+.tf-chip.error {{background:{ERROR}38;border-color:{themed(ERROR)}}}
+.tf-chip.planted {{background:{ERROR};color:white}}
+.tf-key {{font-size:11px;padding-top:3px}}
+.tf-key .tf-chip {{min-width:20px;line-height:14px;margin-right:3px}}
+.tf-key .tf-chip small {{margin:0}}
+.tf-key > span {{margin-right:12px;white-space:nowrap}}
+</style>"""
+MARKS = {
+    "teacher": ("T", "the teacher's token"),
+    "own": ("↻", "its own token"),
+    "correct": ("✓", "correct"),
+    "error": ("✗", "error"),
+    "planted": ("!", "planted"),
+}
+
+
+class LanesTable:
+    def __init__(self, task: Task, lanes: Lanes) -> None:
+        self.task, self.lanes = task, lanes
+        self.steps = max(len(lanes.target or []), len(lanes.inference))
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return {"text/html": STYLE + self.html(), "text/plain": repr(self)}
+
+    def __repr__(self) -> str:
+        source = " ".join(self.task.source_vocabulary.decode(self.lanes.source))
+        said = " ".join(self._symbol(moment.said) for moment in self.lanes.inference)
+        return f"Lanes for {source}. Self-fed, the model says {said}"
+
+    def html(self) -> str:
+        lanes = self.lanes
+        numbers = "".join(f'<th scope="col">{step + 1}</th>' for step in range(self.steps))
+        body = f'<tr><td></td><th scope="row">step</th>{numbers}</tr>'
+        if lanes.target is not None:
+            true = [_chip(self._symbol(token), "true") for token in lanes.target]
+            body += f"<tr><td></td>{self._row('true', true)}</tr>"
+        body = f"<tbody>{body}</tbody>"
+        if lanes.training:
+            colour = {1: FORCED, 0: SELF_FED}.get(lanes.epsilon, MIXED)  # type: ignore[call-overload]
+            body += self._lane("Training", f"ε = {lanes.epsilon:.2f}", colour, lanes.training)
+        body += self._lane("Inference", "self-fed", SELF_FED, lanes.inference)
+        shown = [kind for kind in MARKS if f"tf-chip {kind}" in body]
+        key = "".join(f"<span>{_chip('', kind)}{MARKS[kind][1]}</span> " for kind in shown)
+        return f'<div class="tf-lanes"><table>{body}</table><div class="tf-key">{key}</div></div>'
+
+    def _lane(self, name: str, rule: str, colour: str, moments: Sequence[Moment]) -> str:
+        fed = [_chip(self._symbol(moment.fed), moment.origin) for moment in moments]
+        said = [_chip(self._symbol(m.said), self._verdict(t, m)) for t, m in enumerate(moments)]
+        said += [_chip("–", "error")] * (len(self.lanes.target or []) - len(said))  # ended early
+        edge = f'style="border-left-color:{themed(colour)}"'
+        heading = f'<th scope="rowgroup" rowspan="2" {edge}><b>{name}</b><br>{rule}</th>'
+        rows = f"<tr>{heading}{self._row('fed', fed)}</tr><tr>{self._row('said', said)}</tr>"
+        return f'<tbody class="lane">{rows}</tbody>'
+
+    def _verdict(self, step: int, moment: Moment) -> str:
+        if self.lanes.target is None:
+            return "unknown"
+        if moment.planted:
+            return "planted"
+        return "correct" if self.lanes.target[step : step + 1] == [moment.said] else "error"
+
+    def _row(self, name: str, chips: list[str]) -> str:
+        cells = chips + [""] * (self.steps - len(chips))
+        return f'<th scope="row">{name}</th>' + "".join(f"<td>{cell}</td>" for cell in cells)
+
+    def _symbol(self, token: int) -> str:
+        return self.task.target_vocabulary.symbols[token].strip("<>")
+
+
+def _chip(symbol: str, kind: str) -> str:
+    mark, meaning = MARKS.get(kind, ("", kind))
+    size = " word" if len(symbol) > 2 else ""
+    text = html.escape(symbol) + (f"<small>{mark}</small>" if mark else "")
+    return f'<span class="tf-chip {kind}{size}" title="{html.escape(meaning)}">{text}</span>'

@@ -1,0 +1,119 @@
+"""The live lab's curves. They are SVG, because matplotlib would take longer than the training."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from ..models.runs import Record
+from .lanes import themed
+from .style import FORCED, MIXED, SELF_FED
+
+Points = Sequence[tuple[float, float]]
+
+MOST_POINTS = 150  # in a line, so that a long run draws as fast as a short one
+COLUMN, LEFT, PLOT = 410, 36, 318  # widths: of a column, its margin, and its plots
+DASHED, DOTTED = 'stroke-dasharray="6 3"', 'stroke-dasharray="1 4" stroke-linecap="round"'
+
+
+def thinned(count: int) -> list[int]:
+    """Evenly spaced indices, and the last one."""
+    stride = max(1, math.ceil(count / MOST_POINTS))
+    return [*range(0, count - 1, stride), count - 1] if count else []
+
+
+def measure(record: Record, name: str) -> Points:
+    readings = [record.readings[index] for index in thinned(len(record.readings))]
+    points = [(reading.step, getattr(reading, name)) for reading in readings]
+    return [(step, value) for step, value in points if math.isfinite(value)]
+
+
+def epsilon_used(record: Record) -> Points:
+    return [(index + 1, record.epsilons[index]) for index in thinned(record.steps)]
+
+
+class Plot:
+    def __init__(
+        self, title: str, x: int, y: int, height: int, span: int, top: float, form: str
+    ) -> None:
+        self.x, self.y, self.height, self.span, self.top = x + LEFT, y, height, span, top
+        self.marks = [_text(self.x, y - 7, title, 'font-weight="600" font-size="11.5"')]
+        for value in (0, top / 2, top) if height > 60 else (0, top):
+            level = self.level(value)
+            self.marks.append(f'<path d="M{self.x} {level}h{PLOT}" stroke="#8884"/>')
+            label = format(value, form)
+            self.marks.append(
+                _text(self.x - 4, level + 3, label, 'text-anchor="end" opacity=".75"')
+            )
+
+    def across(self, step: float) -> float:
+        return round(self.x + PLOT * step / self.span, 1)
+
+    def level(self, value: float) -> float:
+        return round(self.y + self.height * (1 - max(-0.1, value / self.top)), 1)
+
+    def line(self, points: Points, colour: str, style: str = "", faint: bool = False) -> None:
+        weight = 'stroke-width="1" opacity=".38"' if faint else 'stroke-width="2"'
+        paint = f'style="fill:none;stroke:{themed(colour)}" stroke-linejoin="round"'
+        self.marks.append(f'<polyline points="{self._path(points)}" {paint} {weight} {style}/>')
+
+    def area(self, outline: Points, colour: str) -> None:
+        self.marks.append(f'<polygon points="{self._path(outline)}" fill="{colour}30"/>')
+
+    def name_ends(self, ends: Sequence[tuple[tuple[float, float], str, str]]) -> None:
+        """A dot and a name at the end of each line. Names that would collide are moved apart."""
+        floor = -math.inf
+        for (step, value), name, colour in sorted(ends, key=lambda end: -end[0][1]):
+            x, y, paint = self.across(step), self.level(value), f'style="fill:{themed(colour)}"'
+            floor = max(y + 2, floor + 12)
+            self.marks.append(f'<circle cx="{x}" cy="{y}" r="3" {paint}/>')
+            self.marks.append(_text(x + 6, floor, name, f'{paint} font-weight="600"'))
+
+    def _path(self, points: Points) -> str:
+        return " ".join(f"{self.across(step)},{self.level(value)}" for step, value in points)
+
+
+def live_curves(record: Record, earlier: Sequence[Record], plan: Callable[[int], float]) -> str:
+    """Accuracy and loss, each above its gap and the ε used. `plan` gives the ε still to come."""
+    records = [*earlier, record]
+    span = 1500 * max(1, math.ceil(max(each.steps for each in records) / 1500))
+
+    def ceiling(name: str, unit: float) -> float:
+        highest = max(value for each in records for _, value in measure(each, name))
+        return unit * max(1, math.ceil(highest / unit))
+
+    marks = []
+    for x, kind, title, top, gap_top, form in (
+        (0, "accuracy", "Held-out token accuracy", 1.0, ceiling("accuracy_gap", 0.3), ".0%"),
+        (COLUMN, "loss", "Held-out loss (nats a token)", ceiling("self_fed_loss", 3), 0, "g"),
+    ):
+        main = Plot(title, x, 20, 104, span, top, form)
+        gap_top = gap_top or ceiling("loss_gap", 1)
+        gap = Plot(f"{kind.capitalize()} gap", x, 150, 36, span, gap_top, form)
+        used = Plot("ε used (dotted: to come)", x, 212, 28, span, 1, "g")
+        for each in records:
+            forced, own = measure(each, f"forced_{kind}"), measure(each, f"self_fed_{kind}")
+            gaps, faint = measure(each, f"{kind}_gap"), each is not record
+            if not faint:
+                main.area([*forced, *reversed(own)], SELF_FED)
+                gap.area([(0, 0), *gaps, (gaps[-1][0], 0)], SELF_FED)
+            main.line(forced, FORCED, faint=faint)
+            main.line(own, SELF_FED, DASHED, faint)
+            gap.line(gaps, SELF_FED, faint=faint)
+            used.line(epsilon_used(each), MIXED, faint=faint)
+        main.name_ends([(forced[-1], "forced", FORCED), (own[-1], "self-fed", SELF_FED)])
+        ahead = range(record.steps, span + 1, span // 60)
+        used.line([(step, plan(step)) for step in ahead], MIXED, DOTTED)
+        marks += main.marks + gap.marks + used.marks
+        for step in range(0, span + 1, span // 3):
+            marks.append(_text(used.across(step), 255, f"{step:,}", 'text-anchor="middle"'))
+        marks.append(_text(used.across(span) + 20, 255, "steps", ""))
+    last = record.readings[-1]
+    alt = (
+        f"Training curves. At step {last.step} the accuracy is {last.forced_accuracy:.0%} forced "
+        f"and {last.self_fed_accuracy:.0%} self-fed. Earlier runs, as faint lines: {len(earlier)}."
+    )
+    frame = f'viewBox="0 0 {2 * COLUMN} 260" width="100%" font-size="10.5" fill="currentColor"'
+    return f'<svg role="img" aria-label="{alt}" {frame}>{"".join(marks)}</svg>'
+
+
+def _text(x: float, y: float, text: str, style: str) -> str:
+    return f'<text x="{x}" y="{y}" {style}>{text}</text>'
