@@ -1,5 +1,15 @@
 """Keep work that Binder would lose."""
 
+import os
+
+from ..kernel import is_grading
+
+BINDER_VARIABLES = ("BINDER_REPO_URL", "BINDER_LAUNCH_HOST", "BINDER_SERVICE_HOST")
+
 
 def keep_your_work() -> None:
-    """On Binder, remind the student to download their work."""
+    """On Binder, remind the student to download their work. Anywhere else, do nothing."""
+    if any(map(os.environ.get, BINDER_VARIABLES)) and not is_grading():
+        from .keeping import show_reminder
+
+        show_reminder()

@@ -50,7 +50,10 @@ def _parser() -> argparse.ArgumentParser:
     grade = add(_grade, "grade", "grade a folder or a zip of submissions")
     grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS")
     grade.add_argument("--out", type=Path, required=True, metavar="DIR")
-    grade.add_argument("--roster", type=Path, metavar="FILE")
+    grade.add_argument("--roster", type=Path, metavar="FILE", help="the class list: CSV or .xlsx")
+    grade.add_argument("--lessons", nargs="+", default=(), help="such as 02 or 1-by-hand")
+    grade.add_argument("--timeout", type=float, default=30, help="seconds for a cell (30)")
+    grade.add_argument("--jobs", type=int, help="notebooks to run at once (one for each core)")
 
     publish = add(_publish, "publish", "write a copy of the course with no solutions")
     publish.add_argument("folder", type=Path, metavar="DIR")
@@ -106,7 +109,8 @@ def _build(arguments: argparse.Namespace) -> int:
 def _grade(arguments: argparse.Namespace) -> None:
     from .grading import grade
 
-    grade(arguments.submissions, arguments.out, arguments.roster)
+    options = arguments.lessons, arguments.timeout, arguments.jobs
+    grade(arguments.submissions, arguments.out, arguments.roster, *options)
 
 
 def _publish(arguments: argparse.Namespace) -> None:

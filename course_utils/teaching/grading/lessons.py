@@ -1,0 +1,127 @@
+"""A lesson as the grader sees it: the blank that students got, and a test for each answer."""
+
+import copy
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+
+from ... import layout
+from ...edits import is_edited
+from ...layout import CourseError
+from .notebooks import Cell, as_cell, read_notebook
+
+CHECK_SUFFIX = "-check"
+
+
+@dataclass(frozen=True)
+class Lesson:
+    id: str
+    unit: str
+    cells: list[Cell]  # of the blank
+    tests: dict[str, str]  # each exercise's name, and the source that decides it
+    # Only a lesson that was read from solutions/ has these.
+    release: Any = None
+    with_tests: Any = None
+    solutions: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def written(self) -> dict[str, float]:
+        """Each written answer's name and points."""
+        return {c.grade_id: c.points for c in self.cells if c.kind == "markdown" and c.points}
+
+    @cached_property
+    def points(self) -> dict[str, float]:
+        points = {cell.grade_id: cell.points for cell in self.cells}
+        return {name: points[name + CHECK_SUFFIX] for name in self.tests}
+
+    def position(self, grade_id: str) -> int:
+        return next(index for index, cell in enumerate(self.cells) if cell.grade_id == grade_id)
+
+
+def released_lessons(folder: Path = layout.NOTEBOOKS) -> list[Lesson]:
+    """The lessons with their visible checks. On Binder these very files hold the student's work."""
+    lessons = []
+    for name, path in layout.lessons(folder).items():
+        if " " in name:  # a copy that was restored beside its lesson
+            continue
+        try:
+            cells = read_notebook(path.read_bytes(), path.name).cells
+        except CourseError:
+            cells = []  # it is reported when it is read as work
+        lessons.append(_released(name, path, cells))
+    return lessons
+
+
+def _released(name: str, path: Path, cells: list[Cell]) -> Lesson:
+    from ...practice.catalog import texts
+
+    exercises = list(texts().get(name, {}).get("exercises", {}))
+    if not is_edited(path):
+        return Lesson(name, path.parent.name, cells, _tests(cells, name))
+    # Put back the blanks and the checks, of which the student may have edited or deleted any.
+    kept = [cell for cell in cells if cell.kind == "markdown" or not cell.grade_id]
+    kept = [Cell(c.kind, "", c.id, c.grade_id, c.points) if c.grade_id else c for c in kept]
+    places = {cell.grade_id: index for index, cell in enumerate(cells)}
+    for exercise in sorted(exercises, key=lambda each: places.get(each, len(cells)), reverse=True):
+        before = cells[: places.get(exercise, len(cells))]
+        at = sum(cell.kind == "markdown" or not cell.grade_id for cell in before)
+        check = exercise + CHECK_SUFFIX
+        kept[at:at] = [
+            Cell("code", f"{exercise} = ...", exercise, exercise),
+            Cell("code", f'course.check("{exercise}")', check, check),
+        ]
+    return Lesson(name, path.parent.name, kept, _tests(kept, name))
+
+
+def solution_lessons(root: Path) -> list[Lesson]:
+    """The lessons with their hidden tests, made blank by nbgrader's own preprocessors."""
+    from nbgrader import preprocessors
+
+    from ..release import BlankAnswers
+    from ..source import read_source
+    from .records import read_config
+
+    layout.require_solutions("grade", root / "solutions")
+    config = read_config(root)
+
+    def processed(notebook: NotebookNode, *steps: Any) -> NotebookNode:
+        notebook = copy.deepcopy(notebook)
+        for step in steps:
+            notebook, _ = step(config=config).preprocess(notebook, {})
+        return notebook
+
+    lessons = []
+    for name, path in layout.lessons(root / "solutions", ".py").items():
+        source = read_source(path)
+        checksums = preprocessors.ComputeChecksums
+        with_tests = processed(source, preprocessors.LockCells, BlankAnswers, checksums)
+        release = processed(
+            with_tests, preprocessors.ClearHiddenTests, preprocessors.ClearMarkScheme
+        )
+        tests = _tests([as_cell(cell) for cell in with_tests.cells], name)
+        solutions = {cell.id: cell.source for cell in source.cells if cell.id in tests}
+        cells = [as_cell(cell) for cell in release.cells]
+        lessons.append(Lesson(name, path.parent.name, cells, tests, release, with_tests, solutions))
+    return lessons
+
+
+def _tests(cells: list[Cell], lesson: str) -> dict[str, str]:
+    code = [cell for cell in cells if cell.kind == "code" and cell.grade_id]
+    tests = {
+        cell.grade_id.removesuffix(CHECK_SUFFIX): cell.source
+        for cell in code
+        if cell.grade_id.endswith(CHECK_SUFFIX)
+    }
+    counts = Counter(cell.grade_id for cell in code)
+    for cell in code:
+        name = cell.grade_id.removesuffix(CHECK_SUFFIX)
+        if (cell.points or name in tests) and (counts[name], counts[name + CHECK_SUFFIX]) != (1, 1):
+            raise CourseError(
+                f"In lesson {lesson}, {name!r} needs one cell marked answer={name!r} and one "
+                f"marked check={name!r}."
+            )
+    return tests
