@@ -55,7 +55,10 @@ class EncoderDecoder(Network):
     def _recur(self, embedded: Tensor, hidden: Hidden) -> tuple[Tensor, Hidden]:
         if embedded.shape[1] > 1 or torch.is_grad_enabled():
             return self.decoder(embedded, hidden)
-        # The same sums, without the set-up for a whole sequence that is half of one step's time.
+        return self._one_step(embedded, hidden)
+
+    def _one_step(self, embedded: Tensor, hidden: Hidden) -> tuple[Tensor, Hidden]:
+        """The same sums, without the set-up for a sequence, which is half of one step's time."""
         weights: Any = self.decoder.all_weights[0]
         output, cell = torch.lstm_cell(embedded[:, 0], (hidden[0][0], hidden[1][0]), *weights)
         return output[:, None], (output[None], cell[None])

@@ -87,6 +87,8 @@ def edit_distance(output: Sequence[object], target: Sequence[object]) -> int:
 
 def repeated_ngrams(tokens: Sequence[object], n: int) -> int:
     """How many n-grams have already occurred earlier in the sequence."""
+    if n < 1:
+        raise ValueError(f"n must be at least 1, but is {n}")
     ngrams = [tuple(tokens[i : i + n]) for i in range(len(tokens) - n + 1)]
     return len(ngrams) - len(set(ngrams))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import torch
 from torch import Tensor
@@ -44,6 +44,10 @@ class Trainer:
         learning_rate: float = 5e-3,
         pieces: Pieces | None = None,
     ) -> None:
+        if feedback not in get_args(Choice):
+            raise ValueError(f"feedback must be 'argmax' or 'sample', but is {feedback!r}")
+        if batch_size < 1:
+            raise ValueError(f"batch_size must be at least 1, but is {batch_size}")
         self.task, self.model, self.pieces = task, model, pieces or Pieces()
         self.epsilon, self.feedback, self.batch_size = epsilon, feedback, batch_size
         self.steps_taken = 0

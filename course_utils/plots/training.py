@@ -38,10 +38,10 @@ def run_curves(title: str, records: Mapping[str, Record], measure: str = "accura
             for lane in ("forced", "self_fed")
         )
         axes.fill_between(steps, forced, own, color=SELF_FED, alpha=0.15, linewidth=0)
-        axes.plot(steps, forced, color=FORCED, label=f"forced, ends at {forced[-1]:.2f}")
-        axes.plot(steps, own, "--", color=SELF_FED, label=f"self-fed, ends at {own[-1]:.2f}")
+        axes.plot(steps, forced, color=FORCED, label=f"forced: {forced[-1]:.2f}")
+        axes.plot(steps, own, "--", color=SELF_FED, label=f"self-fed: {own[-1]:.2f}")
         corner = "upper right" if measure == "loss" else "lower right"
-        axes.legend(frameon=False, fontsize=9, loc=corner)
+        axes.legend(frameon=False, fontsize=9, loc=corner, handlelength=1.6, borderaxespad=0)
         axes.set_title(name, fontsize=10, loc="left")
         axes.grid(axis="y", color=FAINT, alpha=0.2)
         below.plot(np.arange(1, record.steps + 1), record.epsilons, color=MIXED)

@@ -304,10 +304,13 @@ print(f"trainer:    {trainer.loss(batch, 0.5):.5f}")
 
 # %%
 # demo: train
+epsilon = 1.0
 model = EncoderDecoder(task, seed=0)
-trainer = Trainer(task, model, epsilon=1.0, pieces=pieces, seed=0)
+trainer = Trainer(task, model, epsilon=epsilon, pieces=pieces, seed=0)
 record = Run(trainer).train(1000)
-run_curves("The same weights do worse when they feed themselves", {"ε = 1": record}, "loss")
+run_curves(
+    "The same weights do worse when they feed themselves", {f"ε = {epsilon:g}": record}, "loss"
+)
 
 # %% [markdown]
 # The shaded band is the loss gap of lesson 02, on a model of your own. Now your free run decodes
@@ -383,8 +386,8 @@ for name, pairs in {"5 3 8 4 6 7": [(source, target)], f"mean of {len(others)}":
 # alone. But in training the previous token was always true, so it was a safe clue to where in the
 # source the model had got to, and the model came to lean on it.
 #
-# To see the other side, set `epsilon=0.5` in the cell that trains, and run the cells from there
-# again. Now your coins matter.
+# To see the other side, set `epsilon = 0.5` in the cell that trains, and run the cells from there
+# again. Now your coins matter, and the 9 does less harm.
 #
 # </details>
 #

@@ -119,7 +119,7 @@ for reading in dropped.readings:
             f"step {reading.step}: forced {reading.forced_accuracy:.0%},",
             f"self-fed {reading.self_fed_accuracy:.0%}, gap {100 * reading.accuracy_gap:.0f} points",
         )
-run_curves("The gap narrows, but only because the model gets worse", {"ε drops to 0": dropped})
+run_curves("The gap narrows, but the model gets worse", {"ε drops to 0": dropped})
 
 # %% [markdown]
 # <details><summary>What to make of it</summary>
@@ -137,7 +137,7 @@ run_curves("The gap narrows, but only because the model gets worse", {"ε drops 
 #
 # Reset, and run each of the other two presets for 1,000 steps: **Scheduled sampling**, which lowers
 # ε in a straight line, and **Self-feeding**. Raise the pace if you like. Compare them with the run of
-# experiment 1.
+# experiment 1, which is now a faint line.
 
 # %%
 course.forecast("what-own-tokens-buy")
@@ -161,9 +161,9 @@ run_curves("Training on its own tokens teaches a model to recover", records, "re
 # %% [markdown]
 # <details><summary>What to make of it</summary>
 #
-# A model that meets its own mistakes in training gets better at carrying on after one. It does not
-# get better at avoiding the first, so sequence success gains nothing that you can count on. It
-# also learns more slowly at the start: compare the forced curves over the first few hundred steps.
+# A model that meets its own mistakes in training gets better at carrying on after one. That is no
+# help in avoiding the first, and at this point sequence success is about the same or lower. Such a
+# model also learns more slowly at the start: compare the forced curves over the first hundred steps.
 #
 # Do not carry this result too far. The right digit never depends on the digits before it, so a
 # model loses nothing by ignoring a wrong one. Lesson 12 tries tasks where that is not so.
@@ -306,6 +306,6 @@ course.self_test("09-two-lanes")
 #
 # - Under greedy decoding the lanes are one run until the first error. The gap lives after it.
 # - Measure the gap between fully forced and self-fed, and read it beside the self-fed score.
-# - Training on its own tokens can teach a model to recover. It does not teach it not to slip.
+# - Training on its own tokens can teach a model to recover, which is not the same as slipping less.
 #
 # Next: [10 · Real words](10-real-words.ipynb), where the data is no toy.

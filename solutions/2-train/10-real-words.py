@@ -221,8 +221,9 @@ by_position(forced, self_fed)
 # %% [markdown]
 # <details><summary>What to make of it</summary>
 #
-# The forced line is the control. It shows how hard each step is in itself, for the same words. The
-# band between the lines is the cost of being self-fed, and it widens along the word.
+# The forced line is the control. It shows how hard each step is in itself, for the same words; late
+# steps are easy, and are often just the end token. The band between the lines is the cost of being
+# self-fed, and it widens along the word.
 #
 # Not all of that band is a model gone astray. Some of it is the harshness that we saw above: one
 # dropped sound puts the rest out of line. That is why we also look at edits.

@@ -59,7 +59,8 @@ class LabState:
 
     def set_schedule(self, name: str) -> None:
         """A schedule counts from now, so choosing one late does not drop ε at a stroke."""
-        self.by_hand, self.schedule, self.schedule_start = self.epsilon, name, self.steps
+        self.by_hand = round(self.epsilon, 2)  # as the slider shows it
+        self.schedule, self.schedule_start = name, self.steps
 
     def step(self) -> None:
         self.run.trainer.feedback = self.feedback

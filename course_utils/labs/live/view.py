@@ -151,7 +151,11 @@ class LiveLab(Panel):
             self.state.set_schedule(setting)
         else:
             self.state.set_epsilon(setting)
-        self.epsilon.value = self.state.epsilon
+        self._move_slider()
+
+    def _move_slider(self) -> None:
+        # The browser would round a finer value and send it back, as if a hand had moved it.
+        self.epsilon.value = round(self.state.epsilon, 2)
 
     def _type(self, text: str) -> None:
         try:
@@ -227,7 +231,7 @@ class LiveLab(Panel):
         self.status.value = f"<b>{word}</b>: step {state.steps:,} of {stop:,}"
         self.schedule.value = state.schedule
         if state.schedule != BY_HAND:
-            self.epsilon.value = state.epsilon
+            self._move_slider()
         regime = "Scheduled sampling"
         if state.schedule == BY_HAND and state.epsilon in (0, 1):
             regime = "Teacher forcing" if state.epsilon else "Self-feeding"

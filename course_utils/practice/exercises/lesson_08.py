@@ -1,7 +1,6 @@
 """The four pieces of a decoder: the shift, the masked loss, the coins and the free run."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,7 @@ from ...models.forcing import masked_loss, shift_right, toss_coins
 from ...models.tokens import END, PAD, START, until_end
 from ..comparing import is_number, leaves, same, shape
 from ..exercise import Exercise, Wrong
-
-Function = Callable[..., Any]
+from .slips import Function
 
 
 def observe_shift(function: Function, target: Tensor) -> Any:
@@ -57,8 +55,10 @@ def observe_coins(function: Function, size: tuple[int, int], epsilon: float) -> 
         small = shape(calls[0])
         if small in ((), (1,), (1, 1)) and isinstance(leaves(calls[0])[0], bool):
             raise Wrong("one-coin-a-batch")
-        if small == (size[0], 1):
+        if small in (size[:1], (size[0], 1)):
             raise Wrong("one-coin-a-sentence")
+        if small in (size[1:], (1, size[1])):
+            raise Wrong("one-coin-a-step")
         raise Wrong(f"The result should be a table of shape {size}, with one coin in each place.")
     if not all(type(coin) in (bool, int, float) and coin in (0, 1) for coin in leaves(calls)):
         raise Wrong("Each entry should be True or False. Compare your random numbers with ε.")

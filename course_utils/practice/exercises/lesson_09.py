@@ -58,7 +58,7 @@ EXERCISES = {
             "accuracy-gap-reversed": lambda *rows: -lanes_gap(*rows),
             "count-for-share": lambda *rows: 8 * lanes_gap(*rows),
             "percent-for-share": lambda *rows: 100 * lanes_gap(*rows),
-            "one-lane-only": lambda true, _, own: 1 - token_accuracy(own, true),
+            "one-lane-only": lambda *rows: 1 - token_accuracy(rows[2], rows[0]),
             "end-masked": lambda *rows: lanes_gap(*(row[:-1] for row in rows)),
         },
         by_hand=True,

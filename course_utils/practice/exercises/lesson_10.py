@@ -7,6 +7,7 @@ from typing import Any
 from ...models.metrics import edit_distance, repeated_ngrams
 from ...models.tokens import END, PAD
 from ..exercise import Exercise
+from .slips import Function
 
 
 def faulty_distance(output: list[str], target: list[str], swap: int = 1, border: int = 1) -> int:
@@ -27,7 +28,7 @@ def error_by_position(said: Any, target: Any) -> Any:
     return ((said != target) & (target != PAD)).sum(0) / (target != PAD).sum(0)
 
 
-EDIT_MISTAKES = {
+EDIT_MISTAKES: dict[str, Function] = {
     "step-by-step-mismatches": lambda *lists: sum(a != b for a, b in zip_longest(*lists)),
     "substitution-costs-two": lambda output, target: faulty_distance(output, target, swap=2),
     "length-difference": lambda output, target: abs(len(output) - len(target)),

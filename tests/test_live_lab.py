@@ -1,0 +1,250 @@
+"""The live lab, driven through its widgets with no browser."""
+
+import csv
+import math
+import re
+import threading
+import time
+from dataclasses import replace
+
+import ipywidgets
+import pytest
+import torch
+
+from course_utils.labs.live import live_lab, state, view
+from course_utils.labs.live.worker import pause_all
+from course_utils.models.lstm import EncoderDecoder
+from course_utils.models.runs import Record
+from course_utils.models.trainer import Pieces, Trainer
+from course_utils.plots.live_curves import live_curves
+
+
+@pytest.fixture
+def live():
+    state.history.clear()
+    opened = live_lab()
+    opened.pace.value = math.inf
+    settle(opened)
+    yield opened
+    for worker in pause_all():
+        assert worker.wait(30)
+
+
+def training_threads():
+    return [thread for thread in threading.enumerate() if thread.name == "live-lab"]
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def go_on(lab, steps=3):
+    goal = lab.state.steps + steps
+    until(lambda: lab.state.steps >= goal)
+
+
+def settle(lab):
+    assert lab.worker.wait(60)
+
+
+def press(lab, button):
+    button.click()
+    settle(lab)
+
+
+def train(lab, steps=3):
+    lab.train_button.click()
+    go_on(lab, steps)
+    press(lab, lab.pause_button)
+
+
+def test_the_slider_acts_on_the_very_next_step(live):
+    in_step, moved = threading.Event(), threading.Event()
+
+    def held_up(target):
+        in_step.set()
+        assert moved.wait(60)
+        return Pieces().shift_right(target)
+
+    live.state.run.trainer.pieces = Pieces(shift_right=held_up)
+    live.train_button.click()
+    assert in_step.wait(60)
+    live.epsilon.value = 0.3
+    moved.set()
+    until(lambda: live.state.steps >= 3)
+    assert list(live.state.run.record.epsilons[:3]) == [1, 0.3, 0.3]
+
+
+def test_pausing_and_playing_with_the_lanes_leave_the_run_of_a_script(live):
+    live.epsilon.value, live.feedback.value = 0.5, "sample"
+    train(live)
+    live.typed.value, live.plant.value = "538467", 2
+    train(live)
+    task, record = live.state.task, live.state.run.record
+    script = Trainer(task, EncoderDecoder(task), epsilon=0.5, feedback="sample")
+    assert list(record.losses) == [step.loss for step in script.train(record.steps)]
+
+
+def test_a_schedule_counts_from_its_choice_and_yields_to_the_slider(live):
+    train(live)
+    start = live.state.steps
+    live.presets["Scheduled sampling"].click()
+    train(live)
+    assert live.state.run.record.epsilons[start : start + 3].tolist() == [1, 0.999, 0.998]
+    assert (live.schedule.value, live.epsilon.value) == ("linear", round(live.state.epsilon, 2))
+    live.epsilon.value = 0.2
+    settle(live)
+    assert (live.schedule.value, live.state.epsilon) == ("by hand", 0.2)
+
+
+def test_train_twice_then_reset_leaves_no_thread_and_keeps_the_run(live):
+    live.train_button.click()
+    live.train_button.click()
+    go_on(live)
+    assert len(training_threads()) == 1
+    press(live, live.reset_button)
+    until(lambda: not training_threads())
+    [(kept, _)] = state.history
+    assert kept.steps >= 3 and live.state.steps == 0
+    assert "faint lines: 1" in live.curves.value
+
+
+def test_only_one_lab_trains_and_each_sees_the_runs_of_the_other(live):
+    live.train_button.click()
+    go_on(live)
+    second = live_lab()
+    assert not live.worker.running and "faint lines: 1" in second.curves.value
+    second.train_button.click()
+    go_on(second)
+    live.train_button.click()
+    settle(second)
+    assert "Paused" in second.status.value and len(state.history) == 2
+
+
+def test_it_stops_by_itself_and_can_go_on(live, monkeypatch):
+    monkeypatch.setattr(view, "STRETCH", 7)
+    for steps in (7, 14):
+        press(live, live.train_button)
+        assert live.state.steps == steps and "pauses by itself" in live.message.value
+
+
+def test_seeded_results_elsewhere_do_not_change_while_it_trains(live):
+    def elsewhere(wait):
+        with torch.random.fork_rng():
+            torch.manual_seed(0)
+            wait()
+            task = live.state.task
+            return torch.rand(3).tolist(), Trainer(task, EncoderDecoder(task), epsilon=0.5).train(3)
+
+    alone = elsewhere(lambda: None)
+    live.train_button.click()
+    assert elsewhere(lambda: go_on(live)) == alone
+
+
+def test_a_nan_loss_is_shown_and_reset_recovers(live):
+    train(live)
+    live.state.run.trainer.model.output.bias.data[0] = torch.nan
+    press(live, live.train_button)
+    assert "the loss is nan" in live.message.value and "Paused" in live.status.value
+    press(live, live.reset_button)
+    train(live)
+    assert live.message.value == "" and len(state.history) == 2
+
+
+def test_an_error_in_training_is_shown_as_text(live):
+    def broken(target):
+        raise RuntimeError("<b>no</b>")
+
+    live.state.run.trainer.pieces = Pieces(shift_right=broken)
+    press(live, live.train_button)
+    assert "RuntimeError: &lt;b&gt;no" in live.message.value
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        ("", "1 to 12 digits; this has 0"),
+        ("1" * 13, "this has 13"),
+        ("1,2", "and not &#x27;,&#x27;"),
+        ("<i>1", "and not &#x27;&lt;&#x27;"),
+    ],
+)
+def test_a_bad_example_gets_a_sentence_and_the_last_one_stays(live, text, sentence):
+    live.typed.value = "123"
+    live.typed.value = text
+    settle(live)
+    assert sentence in live.refusal.value and "<b>1 2 3</b>" in live.lanes.value
+
+
+def test_a_mistake_cannot_be_planted_past_the_end(live):
+    live.typed.value, live.plant.value = "123", 5
+    settle(live)
+    assert "only 4 steps" in live.refusal.value and live.plant.value is None
+
+
+def test_an_example_said_to_have_an_error_has_one(live):
+    class RightOnTheFirstExample(torch.nn.Module):
+        encode = staticmethod(lambda source: 0)
+
+        def decode(self, inputs, step):
+            said = torch.tensor([*first, *[2] * 20])[step : step + inputs.shape[1]]
+            logits = torch.nn.functional.one_hot(said, 13).float().expand(len(inputs), -1, -1)
+            return logits, step + inputs.shape[1]
+
+    first = live.state.example()[1]
+    live.state.run.trainer.model = RightOnTheFirstExample()
+    assert live.state.lanes()[1] == "held-out example 2, chosen because it has an error"
+
+
+def test_at_epsilon_zero_the_false_gap_vanishes_and_the_true_one_stays(live):
+    def gaps():
+        settle(live)
+        return re.findall(r">([−\d.]+) pts", live.tiles.value)
+
+    train(live, 40)
+    above, gap = gaps()
+    live.epsilon.value = 0
+    assert above == gap != "0.0" and gaps() == ["0.0", gap]
+
+
+def test_export_has_every_step_and_overwrites_nothing(live, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    press(live, live.export_button)
+    assert "no run yet" in live.message.value
+    (tmp_path / "two-lanes-1.csv").write_text("mine")
+    live.epsilon.value, live.seed.value = 0.25, 3
+    train(live, 26)
+    press(live, live.export_button)
+    rows = list(csv.DictReader((tmp_path / "two-lanes-2.csv").read_text().splitlines()))
+    record = live.state.run.record
+    assert [int(row["step"]) for row in rows] == list(range(record.steps + 1))
+    assert [rows[1][key] for key in ("format", "seed", "epsilon", "success")] == [
+        "1",
+        "3",
+        "0.25",
+        "",
+    ]
+    assert float(rows[25]["loss_gap"]) == pytest.approx(record.readings[1].loss_gap, rel=1e-5)
+    assert (tmp_path / "two-lanes-1.csv").read_text() == "mine"
+
+
+def test_ten_times_the_steps_draw_no_more_and_make_no_widgets(live):
+    def size(steps):
+        first = live.state.run.record.readings[0]
+        record = Record([replace(first, step=step) for step in range(0, steps + 1, 25)])
+        record.epsilons.extend([0.5] * steps)
+        return len(live_curves(record, [], lambda step: 0.5))
+
+    assert size(15_000) < 2 * size(1_500) and size(150_000) < 2 * size(1_500)
+    widgets = len(ipywidgets.widgets.widget._instances)
+    train(live, 30)
+    assert len(ipywidgets.widgets.widget._instances) == widgets
+
+
+def test_a_reader_with_no_kernel_gets_a_labelled_still(live):
+    bundle = live._repr_mimebundle_()
+    assert "a real run of 100 steps" in bundle["text/html"] and bundle["image/png"]
+    assert not state.history

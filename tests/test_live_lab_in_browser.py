@@ -1,0 +1,120 @@
+"""The live lab in real JupyterLab."""
+
+import re
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.kernel
+LAST_RUN = "from course_utils.labs.live.state import history; record = history[-1][0]; "
+
+
+def open_the_lab(lab):
+    page = lab.open("09-two-lanes")
+    for _ in range(4):
+        lab.command("notebook:run-cell-and-select-next")
+    panel = page.locator(".tf-lab")
+    expect(panel).to_contain_text("Ready")
+    return page, panel
+
+
+def steps(lab):
+    return int(lab.run(LAST_RUN + "print(record.steps)"))
+
+
+def wait_for_steps(lab, more):
+    goal, deadline = steps(lab) + more, time.monotonic() + 60
+    while steps(lab) < goal:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def assert_stopped(lab, panel):
+    expect(panel).to_contain_text("Paused")
+    before = steps(lab)
+    time.sleep(0.5)
+    assert steps(lab) == before
+
+
+def test_steer_pause_resume_reset_plant_and_interrupt(lab):
+    page, panel = open_the_lab(lab)
+
+    def press(name):
+        panel.get_by_role("button", name=name).first.click()
+
+    expect(panel).to_contain_text("chosen because it has an error")
+    press("Train")
+    expect(panel).to_contain_text("Training: step")
+    track = panel.locator(".tf-epsilon .noUi-base")
+    track.click(position={"x": track.bounding_box()["width"] / 2, "y": 1})
+    expect(panel).to_contain_text("At ε = 0.50")
+    wait_for_steps(lab, 30)
+    assert lab.run(LAST_RUN + "print(record.epsilons[0], record.epsilons[-1])") == "1.0 0.5\n"
+    assert len(panel.locator("svg polyline").first.get_attribute("points").split()) > 1
+
+    press("Pause")
+    assert_stopped(lab, panel)
+    press("Resume")
+    wait_for_steps(lab, 3)
+    lab.command("notebook:interrupt-kernel")  # while no cell is running
+    assert_stopped(lab, panel)
+
+    press("Resume")
+    wait_for_steps(lab, 3)
+    busy = "import pathlib, time; pathlib.Path('busy').touch(); time.sleep(100)"
+    page.evaluate(
+        """code => { window.jupyterapp.shell.currentWidget.sessionContext.session.kernel
+            .requestExecute({ code }) }""",
+        busy,
+    )
+    while not (lab.folder / "2-train" / "busy").exists():
+        time.sleep(0.1)
+    lab.command("notebook:interrupt-kernel")  # and while one is
+    assert_stopped(lab, panel)
+
+    panel.get_by_label("digits").fill("538467")
+    page.keyboard.press("Enter")
+    expect(panel).to_contain_text("typed by you")
+    panel.get_by_label("plant a mistake at").select_option("step 2")
+    expect(panel.locator("table .planted")).to_have_text(["9!", "9!"])
+
+    press("Reset")
+    expect(panel).to_contain_text("Ready: step 0")
+    expect(panel.get_by_role("img", name="faint lines: 1")).to_be_visible()
+
+    # A schedule moves the slider, and that must not count as the student taking over.
+    press("Scheduled sampling")
+    press("Train")
+    expect(panel).to_contain_text(re.compile(r"At ε = 0\.8"))
+    expect(panel.get_by_label("schedule")).to_have_value("linear")
+
+
+def test_the_keyboard_alone_works_it(lab):
+    page, panel = open_the_lab(lab)
+
+    def tab_to(control):
+        for _ in range(25):
+            if control.evaluate("element => element === document.activeElement"):
+                return
+            page.keyboard.press("Tab")
+        pytest.fail("Tab never reached the control")
+
+    panel.get_by_role("button", name="Train").focus()
+    page.keyboard.press("Space")
+    expect(panel).to_contain_text("Training: step")
+    tab_to(panel.get_by_role("button", name="Pause"))
+    page.keyboard.press("Enter")
+    expect(panel).to_contain_text("Paused")
+    tab_to(panel.get_by_role("slider"))
+    page.keyboard.press("ArrowLeft")
+    expect(panel).to_contain_text("At ε = 0.99")
+    tab_to(panel.get_by_role("button", name="Self-feeding"))
+    page.keyboard.press("Enter")
+    expect(panel).to_contain_text("At ε = 0.00")
+    tab_to(panel.get_by_label("digits"))
+    page.keyboard.type("538467\n")
+    expect(panel).to_contain_text("typed by you")
+    tab_to(panel.get_by_label("plant a mistake at"))
+    page.keyboard.press("ArrowDown")
+    expect(panel.locator("table .planted")).to_have_count(2)

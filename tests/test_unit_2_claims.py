@@ -1,0 +1,125 @@
+"""Each claim that lessons 08 to 10 make of a trained model holds on five seeds, with a margin."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+import torch
+
+from course_utils.arithmetic import linear_decay
+from course_utils.models.decoding import generate
+from course_utils.models.forcing import shift_right
+from course_utils.models.lstm import EncoderDecoder
+from course_utils.models.metrics import evaluate, run_pass
+from course_utils.models.runs import Run
+from course_utils.models.tasks.pronunciation import Pronunciation
+from course_utils.models.tasks.reversal import Reversal
+from course_utils.models.trainer import Pieces, Trainer
+from course_utils.plots.words import edits_by_length, error_rates
+
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("seed", range(5))]
+reversal, pronunciation = cache(Reversal), cache(Pronunciation)
+
+
+@cache
+def trained(seed, epsilon, steps=1000):
+    model = EncoderDecoder(reversal(), seed=seed)
+    record = Run(Trainer(reversal(), model, epsilon=epsilon, seed=seed)).train(steps)
+    return model, {reading.step: reading for reading in record.readings}
+
+
+def test_without_the_shift_the_loss_vanishes_and_the_model_is_helpless(seed):
+    task = reversal()
+    model = EncoderDecoder(task, seed=seed)
+    steps = Trainer(task, model, seed=seed, pieces=Pieces(shift_right=torch.clone)).train(100)
+    assert steps[-1].loss < 0.01 and evaluate(model, task).success == 0
+
+
+def test_a_planted_nine_does_harm_and_less_after_training_at_one_half(seed):
+    def p_at_step_3(model):
+        [nine], held_out = reversal().target_vocabulary.encode("9"), reversal().held_out
+        batch = held_out.take(held_out.target[:, 1] != nine)
+        forced = shift_right(batch.target)
+        planted = forced.index_fill(1, torch.tensor([2]), nine)
+        return [
+            model(batch.source, fed)[:, 2].softmax(-1).gather(1, batch.target[:, [2]]).mean().item()
+            for fed in (forced, planted)
+        ]
+
+    forced, planted = p_at_step_3(trained(seed, 1.0)[0])
+    mixed_forced, mixed_planted = p_at_step_3(trained(seed, 0.5)[0])
+    print(forced, planted, mixed_forced, mixed_planted)
+    assert planted < 0.6 * forced
+    assert mixed_forced - mixed_planted < forced - planted - 0.15
+
+
+def test_a_forced_model_has_a_gap_that_lives_after_the_first_error(seed):
+    readings = trained(seed, 1.0)[1]
+    assert all(each.loss_gap > 0.2 for step, each in readings.items() if step >= 100)
+    assert readings[1000].forced_recovery > readings[1000].self_fed_recovery + 0.2
+
+
+def test_dropping_epsilon_narrows_the_gap_and_harms_both_lanes(seed):
+    readings = trained(seed, lambda steps: float(steps < 500), 600)[1]
+    before, after = readings[500], readings[600]
+    print(before, after)
+    assert after.forced_accuracy < before.forced_accuracy - 0.15
+    assert after.self_fed_accuracy < before.self_fed_accuracy - 0.08
+    assert after.accuracy_gap < before.accuracy_gap - 0.03
+
+
+def test_own_tokens_buy_recovery_but_not_success_and_learn_more_slowly(seed):
+    forced = trained(seed, 1.0)[1]
+    scheduled, self_fed = trained(seed, lambda k: linear_decay(k, 0.001))[1], trained(seed, 0.0)[1]
+    for name, readings in {"forced": forced, "scheduled": scheduled, "own": self_fed}.items():
+        last = readings[1000]
+        print(name, last.self_fed_recovery, last.success, readings[100].forced_accuracy)
+    for readings in (scheduled, self_fed):
+        assert readings[1000].self_fed_recovery > forced[1000].self_fed_recovery + 0.04
+        assert readings[1000].success < forced[1000].success + 0.08
+    assert self_fed[100].forced_recovery < forced[100].forced_recovery - 0.1
+    falls = [
+        scheduled[k].forced_accuracy - scheduled[k + 100].forced_accuracy for k in range(0, 901, 25)
+    ]
+    assert max(falls) < 0.12  # a gentle schedule has no collapse
+
+
+@cache
+def checkpoints(examples, seed):
+    task = pronunciation(examples)
+    model = EncoderDecoder(task, width=96, attention=True, seed=seed)
+    trainer, scores = Trainer(task, model, seed=seed), []
+    for _ in range(10):
+        trainer.train(100)
+        scores.append(evaluate(model, task, task.held_out.take(slice(1000))))
+    return task, model, np.array([[each.perplexity, each.edit_distance] for each in scores]).T
+
+
+def test_about_half_the_words_are_right_and_few_loop(seed):
+    task, model, _ = checkpoints(40_000, seed)
+    scores = evaluate(model, task)
+    print(scores)
+    assert 0.4 < scores.success < 0.6 and scores.repeats < 0.02
+    assert 0.87 < scores.forced_accuracy < 0.93 and 0.68 < 1 / scores.perplexity < 0.8
+
+
+def test_the_lanes_part_along_a_word_and_length_mostly_accumulates(seed):
+    task, model, _ = checkpoints(40_000, seed)
+    forced, own = (error_rates(run_pass(model, task.held_out, epsilon)) for epsilon in (1, 0))
+    band = own - forced
+    assert band[0] == 0 and band[1:3].mean() + 0.03 < band[4:7].mean() < band[-3:].mean() - 0.03
+    assert forced[-3:].mean() < forced[:4].mean() / 2
+    outputs = generate(model, task.held_out.source, task.max_length)
+    edits = edits_by_length(outputs, [target for _, target in task.held_out.pairs()])
+    wrong, rates = np.array([[(e > 0).mean(), e.mean() / n] for n, e in edits.items()]).T
+    print(wrong, rates)
+    assert wrong[-3:].mean() > wrong[:3].mean() + 0.15
+    assert rates[-3:].mean() < 1.35 * rates[:3].mean()
+
+
+def test_perplexity_tracks_the_outputs_until_the_model_overfits(seed):
+    assert np.corrcoef(checkpoints(40_000, seed)[2])[0, 1] > 0.95
+    perplexity, edits = checkpoints(2_000, seed)[2]
+    best = perplexity.argmin()
+    print(best, perplexity[[best, -1]], edits[[best, -1]])
+    assert perplexity[-1] > 1.15 * perplexity[best] and edits[-1] < 1.07 * edits[best]
