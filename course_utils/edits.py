@@ -26,7 +26,7 @@ def stamped(notebook: NotebookNode) -> str | None:
 def is_edited(path: Path) -> bool:
     """Whether a student notebook holds anyone's work. One that cannot be read might."""
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        notebook = nbformat.v4.reads(path.read_text(encoding="utf-8-sig"))
         return fingerprint(notebook) != stamped(notebook)
     except Exception:  # nbformat raises many kinds of error for a damaged file
         return True

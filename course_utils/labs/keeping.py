@@ -7,7 +7,7 @@ has JupyterLab save every tab, waits for that, and then presses a hidden button 
 import base64
 import html
 import re
-import secrets
+import time
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -65,7 +65,7 @@ if (box && window.courseWantsPack) {
   box.querySelector('a[download]')?.click();
 }
 """
-_ARRIVAL = f'<img hidden alt="" src="data:," onerror="{html.escape(_ON_ARRIVAL)}" id="{{}}">'
+_ARRIVAL = f'<img hidden alt="" src="data:," onerror="{html.escape(_ON_ARRIVAL)}">'
 
 
 def show_reminder() -> None:
@@ -87,13 +87,13 @@ class Keeper(Panel):
             accept=".zip", description="Restore from a file", layout={"width": "auto"}
         )
         self.upload.observe(lambda _: self.restore_upload(), "value")
-        row = widgets.HBox([self.upload, download, packer], layout={"align_items": "center"})
+        row = widgets.HBox([download, self.upload, packer], layout={"align_items": "center"})
         reminder = widgets.HTML(paragraph(f"<b>Keep your work.</b> {REMINDER}"))
         super().__init__([reminder, row, self.result], REMINDER)
         self.add_class("course-keeper")
 
     def offer_pack(self) -> None:
-        arrival = _ARRIVAL.format(f"course-{secrets.token_hex(4)}")  # new markup for each click
+        arrival = f"{_ARRIVAL}<!-- {time.time()} -->"  # new markup for each click
         try:
             packed = pack(self.folder)
         except (CourseError, OSError) as error:
@@ -120,7 +120,7 @@ class Keeper(Panel):
         advice = (
             "A lesson that is open still shows what it held before: choose <b>File ▸ Reload "
             "Notebook from Disk</b> now. If JupyterLab says that a file has changed on disk, "
-            "choose <b>Revert</b>."
+            "choose <b>Revert</b>. To keep unsaved edits too, first use <b>Save Notebook As</b>."
         )
         report = notice("right", "Restored.", prose("\n" + "\n".join(lines)))
         self.result.value = report + paragraph(advice)

@@ -108,7 +108,10 @@ def _say(text: str) -> None:
 def _next(found: list[Work], states: list[dict[str, Outcome]], lessons: list[Lesson]) -> str:
     if not any(work.attempted for work in found):
         return f"Next: open {found[0].notebook.label}."
-    for work, state in zip(found, states, strict=True):
+    # A lesson that was begun comes first, and one that was skipped comes last.
+    begun = [index for index, work in enumerate(found) if work.attempted]
+    for index in [*begun, *range(begun[-1], len(found)), *range(begun[-1])]:
+        work, state = found[index], states[index]
         for name, outcome in state.items():
             if outcome.state != "right":
                 return f"Next: {name}, in {work.notebook.label}."

@@ -48,9 +48,10 @@ def grade(
         course = solution_lessons(root)
         wanted = [lesson for lesson in _named(course, names) if lesson.tests or lesson.written]
         _require_built(wanted, root)
-        handed_in, ignored = by_student(files, submissions, [lesson.id for lesson in course])
-        for name in ignored:
-            print(f"Ignored {name!r}: it is not a notebook, and is in no student's folder.")
+        course_names = [name for lesson in course for name in (lesson.id, lesson.unit)]
+        handed_in, remarks = by_student(files, submissions, course_names)
+        for remark in remarks:
+            print(remark)
         if not handed_in:
             raise CourseError(f"There are no submissions in {submissions}.")
         sandbox = find_sandbox([root, out, submissions, *filter(None, [roster])])

@@ -23,8 +23,6 @@ _CANVAS = re.compile(
     r"(?:(?P<name>[^\W\d]\w*?)_)??(?P<late>LATE_)?(?P<id>anon_[^\W_]+|\d+)"
     r"_(?:\d+_.+|(?:text|link)\.html)$"
 )
-# What one student calls the things in their own folder.
-_OWN_NAME = re.compile(r"\d-[a-z]|\d\d-[a-z]|(work|notebooks)$|untitled|copy of ", re.IGNORECASE)
 _PAPERS = {".csv", ".tsv", ".xlsx", ".txt", ".md", ".log"}
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # from nbgrader's exchange
 
@@ -69,26 +67,30 @@ def listed(source: Path) -> Iterator[list[File]]:
 
 
 def by_student(
-    files: list[File], source: Path, lesson_ids: Sequence[str]
+    files: list[File], source: Path, course_names: Sequence[str]
 ) -> tuple[list[Submission], list[str]]:
-    """The submissions, and the loose files that are nobody's."""
+    """The submissions, and remarks on how they were found. `course_names`: lessons and units."""
+    # What one student calls the things in their own folder.
+    ours = "|".join(map(re.escape, course_names))
+    own_name = re.compile(rf"({ours})( ?\(\w+\))?(\.|$)|(work|notebooks)$|untitled|copy of ", re.I)
+    remarks = []
     whole = source.resolve().name if source.is_dir() else source.stem
-    while wrapper := _wrapper(files, whole):
+    while wrapper := _wrapper(files, whole, own_name):
+        remarks.append(f"Took what is in the folder {wrapper!r} to be the class.")
         inside = [file for file in files if file.path.parts[0] == wrapper and file.path.parts[1:]]
         files = [replace(file, path=file.path.relative_to(wrapper)) for file in inside]
     tops = {file.path.parts[0] for file in files}
-    if MANIFEST in tops or (tops and all(_OWN_NAME.match(top) for top in tops) and _one(files)):
-        return [Submission(whole, files=files)], []
+    if MANIFEST in tops or (tops and all(map(own_name.match, tops)) and _one(files)):
+        return [Submission(whole, files=[file for file in files if file.read])], []
 
     submissions: dict[str, Submission] = {}
-    ignored = []
     for file in files:
         top, is_loose = file.path.parts[0], len(file.path.parts) == 1 and file.read is not None
         owner = _from_platform(top, is_loose)
         if owner is None and is_loose and file.path.suffix.lower() in _PAPERS and not _kind(file):
-            ignored.append(top)
+            remarks.append(f"Ignored {top!r}: it is no notebook, and in no student's folder.")
             continue
-        owner = owner or Submission(_from_file_name(top, lesson_ids) if is_loose else top)
+        owner = owner or Submission(_from_file_name(top, course_names) if is_loose else top)
         submission = submissions.setdefault(owner.student, owner)
         submission.is_late |= owner.is_late
         in_folder = len(file.path.parts) > 1
@@ -96,7 +98,7 @@ def by_student(
             submission.files.append(
                 replace(file, path=file.path.relative_to(top)) if in_folder else file
             )
-    return [submissions[student] for student in sorted(submissions)], ignored
+    return [submissions[student] for student in sorted(submissions)], remarks
 
 
 def notebooks_in(files: list[File]) -> Iterator[Notebook | Problem]:
@@ -156,7 +158,7 @@ def _kind(file: File, strict: bool = False) -> str | None:
     return {".zip": "zip", ".ipynb": "notebook"}.get(suffix)
 
 
-def _wrapper(files: list[File], whole: str) -> str | None:
+def _wrapper(files: list[File], whole: str, own_name: re.Pattern[str]) -> str | None:
     """The folder that holds the class, if the students are not at the top."""
     tops = {file.path.parts[0] for file in files if not _is_paper(file)}
     if "submitted" in tops and tops & {"nbgrader_config.py", "gradebook.db"}:
@@ -172,9 +174,10 @@ def _wrapper(files: list[File], whole: str) -> str | None:
     }
     if not children or _MOODLE.match(top):
         return None
-    if top.lower() in ("submitted", "submissions") or top == whole:
+    strangers = [child for child in children if not own_name.match(child)]
+    has_folders = any(not children[child] for child in strangers)
+    if top.lower() in ("submitted", "submissions") or (top == whole and has_folders):
         return top
-    strangers = [child for child in children if not _OWN_NAME.match(child)]
     from_platform = any(_from_platform(child, is_file) for child, is_file in children.items())
     return top if from_platform or len(strangers) > max(1, len(children) / 2) else None
 
@@ -199,9 +202,9 @@ def _from_platform(top: str, is_file: bool) -> Submission | None:
     return None
 
 
-def _from_file_name(name: str, lesson_ids: Sequence[str]) -> str:
+def _from_file_name(name: str, course_names: Sequence[str]) -> str:
     stem = re.sub(r"(\.(ipynb|json|txt|zip|pdf|html|py))+$", "", name, flags=re.IGNORECASE)
-    for lesson in lesson_ids:
+    for lesson in course_names:
         rest = stem.replace(lesson, "").strip(" _-")
         if lesson in stem and not re.fullmatch(r"(\(\d+\)|copy ?\d*)?", rest, re.IGNORECASE):
             return rest

@@ -43,7 +43,7 @@ class Lesson:
 
 
 def released_lessons(folder: Path = layout.NOTEBOOKS) -> list[Lesson]:
-    """The lessons with their visible checks. On Binder these very files hold the student's work."""
+    """The lessons with their visible checks. A student may be working in these very files."""
     lessons = []
     for name, path in layout.lessons(folder).items():
         if " " in name:  # a copy that was restored beside its lesson

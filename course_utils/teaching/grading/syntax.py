@@ -66,10 +66,10 @@ def borrowed_names(sources: Iterable[str]) -> set[str]:
             case ast.Name(id=name):
                 return name in borrowed or ("*" in borrowed and name not in own)
             case ast.Attribute(value=ast.Call() as call, attr=attribute):
-                return attribute in _ACCESSORS and is_borrowed(call)
+                return _is_import(call) or (attribute in _ACCESSORS and is_borrowed(call))
             case ast.Attribute(value=inner) | ast.Subscript(value=inner) | ast.Lambda(body=inner):
                 return is_borrowed(inner)
-            case ast.Call(args=[ast.Constant(value=str(text)), *_]) if _is_ours(text):
+            case ast.Call() if _is_import(node):
                 return True
             case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=[first, *_]) if (
                 name in _CONVERSIONS
@@ -110,6 +110,11 @@ def borrowed_names(sources: Iterable[str]) -> set[str]:
 
 def _is_ours(module: str) -> bool:
     return module.partition(".")[0] == "course_utils"
+
+
+def _is_import(call: ast.Call) -> bool:
+    """Such as `import_module("course_utils.arithmetic")`."""
+    return any(isinstance(each, ast.Constant) and _is_ours(str(each.value)) for each in call.args)
 
 
 def _statements(scope: ast.AST | None) -> Iterator[ast.stmt]:

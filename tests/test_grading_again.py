@@ -1,0 +1,216 @@
+"""Regrading, resuming, and working beside Formgrader, the exchange and the learning platforms."""
+
+import contextlib
+import os
+import sys
+import sysconfig
+import time
+
+import psutil
+import pytest
+from browsing import Lab
+from classroom import (
+    ESSAY,
+    FILE,
+    LESSON,
+    RIGHT,
+    UNIT,
+    Paper,
+    lessons_of,
+    make_course,
+    read_rows,
+    write_files,
+    zipped,
+)
+from copies import copy_course, module
+from playwright.sync_api import expect
+
+from course_utils import layout
+from course_utils.teaching.grading import grade
+from course_utils.teaching.grading.sample_class import write_class
+
+pytestmark = pytest.mark.kernel
+
+
+@pytest.fixture
+def root(tmp_path):
+    return make_course(tmp_path / "course")
+
+
+def scores(out):
+    return {(r["student"], r["lesson"]): float(r["score"]) for r in read_rows(out / "grades.csv")}
+
+
+def nbgrader(folder, *arguments):
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    env = os.environ | {"PATH": path, "JUPYTER_DATA_DIR": str(folder / ".jupyter")}
+    module("nbgrader", *arguments, cwd=folder, env=env)
+
+
+def test_a_second_run_grades_only_what_changed(root, tmp_path, capsys):
+    folder, out = tmp_path / "in", tmp_path / "out"
+    essay, source = Paper(root, ESSAY, twice="twice = 4"), root / "solutions" / UNIT / f"{ESSAY}.py"
+    write_files(folder, {"ann/a.ipynb": essay, "ann/b.ipynb": Paper(root, **RIGHT)})
+    write_files(folder, {"bob/a.ipynb": Paper(root, ESSAY, twice="twice = 5")})
+
+    def regrade(counts, ann, bob):
+        grade(folder, out, jobs=1, root=root)
+        assert f"Notebooks: {counts}" in capsys.readouterr().out
+        expected = {
+            ("ann", LESSON): 4,
+            ("ann", ESSAY): ann,
+            ("bob", LESSON): 0,
+            ("bob", ESSAY): bob,
+        }
+        assert scores(out) == expected
+
+    regrade("3 run, 0 unchanged", 1, 0)
+    regrade("0 run, 3 unchanged", 1, 0)
+    assert "hidden message" not in (out / "feedback/bob.html").read_text("utf-8")
+    write_files(folder, {"bob/a.ipynb": Paper(root, ESSAY, twice="twice = 4.0")})
+    regrade("1 run, 2 unchanged", 1, 1)
+    text = source.read_text("utf-8").replace("twice == 4", "type(twice) is int")
+    source.write_text(text.replace("points=1", "points=2"), "utf-8")
+    regrade("2 run, 1 unchanged", 2, 0)
+    source.write_text(text.replace("twice", "double"), "utf-8")  # one exercise goes, another comes
+    grade(folder, out, names=["20"], jobs=1, root=root)
+    assert scores(out) == {("ann", ESSAY): 0, ("bob", ESSAY): 0}
+
+
+@pytest.mark.parametrize(
+    ("platform", "name", "roster", "upload"),
+    [
+        (
+            "canvas",
+            f"doejane_LATE_12_901_{FILE}",
+            'Student,ID,SIS User ID,SIS Login ID,Section,Quiz (5)\n    Points Possible,,,,,10\n'
+            '"Doe, Jane",11,001,jd1,A,7\n"Doe, Jane",12,002,jd2,A,8\n',
+            'Student,ID,SIS User ID,SIS Login ID,Section,Teacher forcing\nPoints Possible,,,,,4\n'
+            '"Doe, Jane",11,001,jd1,A,0\n"Doe, Jane",12,002,jd2,A,4\n',
+        ),
+        (
+            "moodle",
+            f"Participant_12_assignsubmission_file/{FILE}",
+            "Identifier,Grade,Last modified (grade)\nParticipant 11,,-\nParticipant 12,,-\n",
+            "Identifier,Grade,Last modified (grade)\nParticipant 11,0,-\nParticipant 12,4,-\n",
+        ),
+    ],
+    ids=["canvas", "moodle"],
+)  # fmt: skip
+def test_a_platforms_download_comes_back_as_its_upload(
+    root, tmp_path, platform, name, roster, upload
+):
+    write_files(
+        tmp_path, {"in.zip": zipped({name: Paper(root, **RIGHT)}), "r.csv": roster.encode()}
+    )
+    grade(tmp_path / "in.zip", tmp_path / "out", tmp_path / "r.csv", root=root)
+    assert (tmp_path / f"out/upload-{platform}.csv").read_text("utf-8") == upload
+    absent, present = read_rows(tmp_path / "out/grades.csv")
+    assert (absent["status"], present["status"]) == ("missing", "graded")
+    assert ("late" in present["note"]) == ("LATE" in name)
+
+
+def test_a_mark_given_in_formgrader_survives_a_regrade_and_reaches_the_export(
+    browser, root, tmp_path
+):
+    folder, out = tmp_path / "in", tmp_path / "out"
+    answer = "It reads its errors back. <script>window.ran = 1</script> $y_{<t}$"
+    write_files(folder, {"ann.ipynb": Paper(root, ESSAY, twice="twice = 5", why=answer)})
+    grade(folder, out, root=root)
+    assert "3 waiting for a person" in read_rows(out / "grades.csv")[0]["note"]
+
+    with Lab(browser, out) as lab:
+        page = lab.page
+        page.route(lambda url: not url.startswith(lab.url), lambda route: route.abort())
+        page.goto(f"{lab.url}/formgrader/gradebook?token={lab.token}")
+        for link in (UNIT, ESSAY, "Submission #1"):
+            page.get_by_role("link", name=link).click()
+        expect(page.get_by_text("It reads its errors back.")).to_be_visible()
+        expect(page.locator("#twice-check")).to_have_attribute("placeholder", "0")
+        page.wait_for_function("window.formgrader?.comments.loaded")
+        for field, value in {"#why": "2.5", "#why-comment": "Say <b>why</b>."}.items():
+            with page.expect_response(lambda response: response.request.method == "PUT"):
+                page.locator(field).fill(value)
+                page.locator(field).blur()
+        assert page.evaluate("window.ran") is None
+
+    write_files(folder, {"ann.ipynb": Paper(root, ESSAY, twice="twice = 4", why=answer)})
+    grade(folder, out, root=root)
+    (row,) = read_rows(out / "grades.csv")
+    assert (row["score"], row["max_score"], row["note"]) == ("1", "1", "Written answers: 2.5 of 3.")
+    assert read_rows(out / "upload.csv")[0]["total"] == "3.5"
+    assert "Say &lt;b&gt;why" in (out / "feedback/ann.html").read_text("utf-8")
+    nbgrader(out, "export")
+    assert read_rows(out / "export.csv")[0]["score"] == "3.5"
+
+    write_files(folder, {"ann.ipynb": Paper(root, ESSAY, twice="twice = 4", why="Another.")})
+    for _ in range(2):
+        grade(folder, out, root=root)
+        assert "why changed after a person marked it" in read_rows(out / "grades.csv")[0]["note"]
+        assert read_rows(out / "upload.csv")[0]["total"] == "3.5"
+
+
+def test_stock_release_fetch_submit_and_collect_lead_into_course_grade(tmp_path):
+    course, home, exchange = tmp_path / "course", tmp_path / "home", tmp_path / "exchange"
+    copy_course(course, LESSON)
+    home.mkdir()
+    exchange.mkdir()
+    shared = [UNIT, f"--Exchange.root={exchange}", "--course=teacher-forcing"]
+
+    nbgrader(course, "generate_assignment", UNIT, "--force")
+    nbgrader(course, "release_assignment", *shared)
+    nbgrader(home, "fetch_assignment", *shared)
+    assert [file.name for file in (home / UNIT).iterdir()] == [FILE]
+    assert (home / UNIT / FILE).read_bytes() == (layout.NOTEBOOKS / UNIT / FILE).read_bytes()
+    write_files(home / UNIT, {FILE: Paper(course, **RIGHT | {"cat_gap": "cat_gap = 1"})})
+    nbgrader(home, "submit", *shared)
+    nbgrader(course, "collect", *shared)
+
+    grade(course / "submitted", course, root=course)
+    assert list(scores(course).values()) == [3]
+    assert (course / "nbgrader_config.py").read_bytes() == (
+        layout.ROOT / "nbgrader_config.py"
+    ).read_bytes()
+    nbgrader(course, "export", "--to=export.csv")
+    (row,) = read_rows(course / "export.csv")
+    assert row["score"] == "3.0" and row["timestamp"]
+
+    nbgrader(course, "generate_feedback", UNIT)
+    nbgrader(course, "release_feedback", *shared)
+    nbgrader(home, "fetch_feedback", *shared)
+    (page,) = (home / UNIT / "feedback").rglob("*.html")
+    assert "too small" in page.read_text("utf-8") and "2.772589" not in page.read_text("utf-8")
+
+
+@pytest.mark.parametrize("size", [12, pytest.param(300, marks=pytest.mark.slow)])
+def test_killed_half_way_it_resumes_to_the_same_grades(root, tmp_path, capsys, size):
+    folder, out = tmp_path / "in", tmp_path / "out"
+    deserved = write_class(folder, [lessons_of(root)[LESSON]], size)
+    program = (
+        "import sys, pathlib; from course_utils.teaching.grading import grade;"
+        "folder, out, root = map(pathlib.Path, sys.argv[1:]); grade(folder, out, root=root)"
+    )
+    process = psutil.Popen([sys.executable, "-c", program, folder, out, root])
+    while len(list(out.glob("runs/*/*.json"))) < size // 2:
+        assert process.poll() is None
+        time.sleep(0.02)
+    workers = process.children(recursive=True)
+    process.kill()
+    process.wait()
+
+    def is_running(worker):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return worker.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 30
+    while any(map(is_running, workers)):
+        assert time.monotonic() < deadline, "a worker outlived the grader"
+        time.sleep(0.1)
+    finished = len(list(out.glob("runs/*/*.json")))
+    assert workers and not (out / "grades.csv").exists()
+
+    grade(folder, out, root=root)
+    assert f" {finished} unchanged" in capsys.readouterr().out
+    grade(folder, tmp_path / "unbroken", root=root)
+    assert (out / "grades.csv").read_bytes() == (tmp_path / "unbroken/grades.csv").read_bytes()
+    assert scores(out) == deserved
