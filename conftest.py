@@ -13,6 +13,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.suffix == ".ipynb":
             item.add_marker(pytest.mark.kernel)
+            # A picture's HTML is its pixels, which vary with the fonts. Its alt text is compared.
+            item.parent.skip_compare = {*item.parent.skip_compare, "text/html"}
             # Trained numbers differ between processors. Tests over seeds hold the claims on them.
             if is_demo(item.cell.source):
                 item.options["check"] = False

@@ -13,7 +13,7 @@ _HOMES = {
     "forecast": "practice.questions",
     "self_test": "practice.questions",
     "keep_your_work": "labs.download",
-    "diagnose": "models.diagnosis",
+    "diagnose": "labs.report",
 }
 __all__ = sorted(_HOMES)
 

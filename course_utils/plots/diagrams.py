@@ -14,7 +14,7 @@ Tokens = Sequence[Any]
 
 def teacher_forcing() -> Picture:
     return two_runs(
-        "The same slip at step 2: the teacher wipes it away in training, and nobody does in use",
+        "The same slip at step 2: only the teacher can wipe it away",
         target=[*"HELLO", "end"],
         forced=[*"HALLO", "end"],
         self_fed=[*"HAPPY", "end"],

@@ -33,7 +33,7 @@ def loss_curve(p: Any, p_self_fed: Any = None) -> Picture:
         axes.plot(own, step_losses(own), "s", color=SELF_FED, markersize=12, mfc="none", mew=2)
         label(axes, "□ self-fed", (own.min(), float(step_losses(own.min()))), SELF_FED, (8, 14))
         label(axes, "● forced", (marked.max(), 0.1), FORCED, (-30, 22))
-    axes.set(xlim=(0, 1.02), ylim=(0, 5), xlabel=P_AXIS, ylabel=LOSS_AXIS)
+    axes.set(xlim=(0, 1.02), ylim=(-0.15, 5), xlabel=P_AXIS, ylabel=LOSS_AXIS)
     return picture
 
 

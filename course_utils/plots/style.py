@@ -48,7 +48,9 @@ class Picture(Figure):
         from IPython.display import display
 
         if not is_grading():
-            bundle = {"image/png": self.png(), "text/plain": repr(self)}
+            # JupyterLab gives an image its alt text only by way of HTML.
+            png = self.png()
+            bundle = {"text/html": self.img(png), "image/png": png, "text/plain": repr(self)}
             display(bundle, raw=True, metadata={"image/png": {"alt": self.alt}})
 
 

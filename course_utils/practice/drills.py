@@ -1,6 +1,7 @@
 """The recall cards and the endless drills of lesson 07."""
 
 import html
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -48,7 +49,8 @@ class Card(widgets.VBox):
 
     def _submit_on_enter(self, _: object, content: dict[str, str], __: object) -> None:
         if content.get("event") == "submit":
-            self.check()
+            # The browser sends the key press just before it sends the text.
+            threading.Timer(0.2, self.check).start()
 
     def check(self) -> None:
         try:

@@ -119,8 +119,12 @@ def _execute(source: Path) -> None:
     notebook.metadata = metadata
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
+            data = output.get("data", {})
             # A stored widget has no kernel behind it, so its still version takes its place.
-            output.get("data", {}).pop(WIDGET_VIEW, None)
+            data.pop(WIDGET_VIEW, None)
+            # An untrusted notebook would hide a picture that is inside HTML.
+            if "image/png" in data and data.get("text/html", "").startswith("<img"):
+                del data["text/html"]
         if cell.cell_type == "markdown":
             _attach_diagrams(cell)
     stamp(notebook, source.stem, with_roles=True)

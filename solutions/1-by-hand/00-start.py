@@ -26,7 +26,7 @@ course.keep_your_work()
 # The first step is fed a special *start* token, and the decoder stops by predicting an *end* token.
 # It remembers all that it has been fed so far, which we call the **prefix**.
 #
-# Here is a decoder that should write HELLO, run in two ways.
+# Here is an imagined decoder that should write HELLO, run in two ways.
 #
 # ![Two runs of a decoder that should write HELLO. Both say A at step 2. The forced run goes on with L, L, O. The self-fed run goes on with P, P, Y.](attachment:teacher_forcing.png)
 #
@@ -75,7 +75,8 @@ explore(count_with_a_slip, slip_at=slider("slip at step", 2, low=1, high=6, step
 
 # %% [markdown]
 # No slider, or the words "model not found"? A widget needs a running kernel, the Python process
-# behind the page. Choose **Run → Run All Cells**, and do the same whenever you reopen a lesson.
+# behind the page. Choose **Run → Run All Above Selected Cell**, and do the same whenever you
+# come back to a lesson.
 #
 # ## How an exercise works
 #

@@ -144,7 +144,7 @@ course.forecast("trace-step-three")
 # **If both runs go wrong at step 3, which of the two errors can you blame on step 3 alone?**
 
 # %%
-explore(reversal_trace, step=slider("up to step", 2, low=1, high=7, step=1))
+explore(reversal_trace, step=slider("up to step", 4, low=1, high=7, step=1))
 
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>

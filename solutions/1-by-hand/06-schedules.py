@@ -142,7 +142,7 @@ course.mark("warm_epsilon", k=80, warm_up=10, rate=0.03, floor=0.25)
 # The clock $k$ need not count epochs. In unit 2 it counts updates of the weights.
 
 # %%
-course.forecast("slowest-start")
+course.forecast("teacher-at-the-end")
 
 # %% [markdown]
 # Check your forecast. Then move the sliders: **which shapes can reach ε = 0 exactly, and which does
@@ -156,8 +156,8 @@ def three_shapes(rate, base, delay):
         "exponential": base**epochs,
         "inverse sigmoid": delay / (delay + np.exp(epochs / delay)),
     }
-    early = ", ".join(f"{name} {epsilon[10]:.2f}" for name, epsilon in shapes.items())
-    return schedule_curves(f"ε at epoch 10: {early}", epochs, shapes)
+    last = ", ".join(f"{name} {epsilon[-1]:.2f}" for name, epsilon in shapes.items())
+    return schedule_curves(f"ε at the end: {last}", epochs, shapes)
 
 
 explore(

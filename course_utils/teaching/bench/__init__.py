@@ -12,6 +12,7 @@ GROUPS = {
     "steps": ".bench.steps",
     "lab": ".bench.lab",
     "startup": ".bench.startup",
+    "lessons": ".bench.lessons",
     "grading": ".grading.benchmark",
 }
 

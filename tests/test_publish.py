@@ -1,0 +1,141 @@
+import html
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from copies import module, replace_in, run
+from leaks import leaks_in
+from playwright.sync_api import expect
+
+from course_utils import layout
+from course_utils.layout import CourseError
+from course_utils.teaching.publish import binder_link, publish
+from course_utils.teaching.site import build_site
+
+
+def text_files(folder):
+    return [p for p in folder.rglob("*") if p.is_file() and p.suffix not in (".png", ".inv")]
+
+
+def dead_links(page):
+    text = page.read_text(encoding="utf-8")
+    targets = re.findall(r"\]\((?!https?:|attachment:)([^)#\s]+)[^)]*\)", re.sub("`.*?`", "", text))
+    return [target for target in targets if not (page.parent / target).exists()]
+
+
+@pytest.fixture
+def published(tmp_path):
+    publish(tmp_path / "students")
+    return tmp_path / "students"
+
+
+def test_no_link_in_the_course_is_dead():
+    for pattern in ("README.md", "docs/*.md", "solutions/*/*.py"):
+        assert not {page: dead for page in layout.ROOT.glob(pattern) if (dead := dead_links(page))}
+
+
+def test_the_published_copy_holds_no_secret_and_no_dead_link(published):
+    assert not any((published / name).exists() for name in ("solutions", "tests", ".git"))
+    assert not {
+        p: found for p in text_files(published) if (found := leaks_in(p.read_text("utf-8")))
+    }
+    assert not {page: dead for page in published.rglob("*.md") if (dead := dead_links(page))}
+    assert "mybinder" not in (published / "README.md").read_text(encoding="utf-8")
+    ours = {p.relative_to(layout.ROOT) for p in text_files(layout.PACKAGE) if p.suffix != ".pyc"}
+    assert all((published / path).exists() for path in ours)
+
+
+@pytest.mark.parametrize("command", [["build"], ["site"], ["grade", ".", "--out", "../out"]])
+def test_a_command_that_needs_the_solutions_says_so(published, command):
+    command = [sys.executable, "-m", "course_utils.teaching.cli", *command]
+    done = subprocess.run(command, cwd=published, capture_output=True, encoding="utf-8")
+    assert done.returncode == 1 and "needs the solutions" in done.stderr
+
+
+def test_publishing_again_updates_but_never_overwrites_work(published):
+    (published / ".git").mkdir()
+    (published / ".git/HEAD").write_text("kept")
+    publish(published, "https://github.com/owner/course")
+    assert "mybinder.org/v2/gh/owner/course/HEAD" in (published / "README.md").read_text("utf-8")
+    assert (published / ".git/HEAD").read_text() == "kept"
+    answered = published / "notebooks/1-by-hand/01-loss-curve.ipynb"
+    replace_in(answered, "p_from_loss = ...", "p_from_loss = 0.3")
+    with pytest.raises(CourseError, match="someone's work"):
+        publish(published)
+    assert "p_from_loss = 0.3" in answered.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("write", [publish, build_site])
+def test_a_folder_with_other_files_is_refused(write, tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    with pytest.raises(CourseError, match="Choose"):
+        write(tmp_path)
+    assert os.listdir(tmp_path) == ["thesis.txt"]
+
+
+@pytest.mark.parametrize(
+    ("repo", "source"),
+    [
+        ("https://github.com/owner/course.git", "gh/owner/course/HEAD"),
+        ("git@github.com:owner/course.git", "gh/owner/course/HEAD"),
+        ("https://www.github.com/owner/course/tree/spring/", "gh/owner/course/spring"),
+        ("https://example.org/a/b", "git/https%3A%2F%2Fexample.org%2Fa%2Fb/HEAD"),
+    ],
+)
+def test_launch_links(repo, source):
+    assert binder_link(repo).startswith(f"https://mybinder.org/v2/{source}?urlpath=lab")
+
+
+@pytest.mark.parametrize(
+    "repo", ["course", "https://github.com/owner", "https://a:b@example.org/c"]
+)
+def test_other_addresses_are_refused(repo):
+    with pytest.raises(CourseError, match="--repo"):
+        binder_link(repo)
+
+
+@pytest.mark.kernel
+def test_the_site(tmp_path, browser):
+    build_site(tmp_path)
+    for lesson, path in layout.lessons().items():
+        markup = (tmp_path / path.parent.name / f"{lesson}.html").read_text(encoding="utf-8")
+        assert not leaks_in(html.unescape(re.sub("<[^>]+>", "", markup)))
+        assert "widget-view" not in markup and not re.search('src="https?:', markup)
+        assert all(re.search('alt="[^"]{20}', tag) for tag in re.findall("<img[^>]+>", markup))
+    page = browser.new_page()
+    page.goto((tmp_path / "1-by-hand/01-loss-curve.html").as_uri())
+    expect(page.locator("math").first).to_be_visible()
+    expect(page.get_by_alt_text("At p = 0.80")).to_be_visible()
+    page.goto((tmp_path / "search.html").as_uri() + "?q=clamping")
+    expect(page.locator("#search-results")).to_contain_text("Edge cases")
+    page.close()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_a_clean_install_outside_the_checkout(route, tmp_path):
+    if route == "wheel":
+        module("pip", "wheel", "--no-deps", "-w", tmp_path, layout.ROOT)
+        (package,) = tmp_path.glob("*.whl")
+        with zipfile.ZipFile(package) as wheel:
+            assert not [n for n in wheel.namelist() if leaks_in(wheel.read(n).decode("utf-8"))]
+    else:
+        package = f"git+{layout.ROOT.as_uri()}"
+    module("venv", tmp_path / "env")
+    scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
+    env = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"}
+    run(scripts / "python", "-m", "pip", "install", "--no-compile", package, cwd=tmp_path)
+    run(scripts / "course", "start", "my course", "--no-open", cwd=tmp_path)
+    lessons = layout.lessons(tmp_path / "my course")
+    assert lessons.keys() == layout.lessons().keys()
+    for lesson in ("02-cascade-and-gap", "08-write-the-decoder"):
+        run(scripts / "jupyter", "execute", lessons[lesson], cwd=tmp_path, env=env)
+    replace_in(lessons["00-start"], "steps_needed = ...", "steps_needed = 8")
+    run(scripts / "course", "start", "my course", "--no-open", cwd=tmp_path)
+    assert "steps_needed = 8" in lessons["00-start"].read_text(encoding="utf-8")
+    assert "01-loss-curve" in run(scripts / "course", "check", "my course", cwd=tmp_path, env=env)
+    shutil.rmtree(tmp_path / "env")  # over a gigabyte
