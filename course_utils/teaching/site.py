@@ -36,7 +36,7 @@ def build_site(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         pages, built = Path(scratch, "pages"), Path(scratch, "built")
         _write_pages(pages)
-        command = [sys.executable, "-m", "sphinx", "-q", "-W", "-d", Path(scratch, "cache")]
+        command = [sys.executable, "-m", "sphinx", "-q", "-W", "-d", str(Path(scratch, "cache"))]
         if subprocess.call([*command, pages, built]):
             raise CourseError("Sphinx could not build the site. Its reasons are above.")
         shutil.copytree(built, folder, dirs_exist_ok=True)
