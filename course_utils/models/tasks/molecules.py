@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
 from rdkit import Chem, rdBase
@@ -32,18 +32,17 @@ def is_valid(smiles: str) -> bool:
 
 
 def repair(prefix: str) -> str | None:
-    """An ending that makes `prefix` valid, if there is one.
+    """An ending that makes `prefix` valid, if there is one."""
+    return next((ending for ending in _endings(prefix) if is_valid(prefix + ending)), None)
 
-    Open rings need some atom with a bond to spare: this one, or one before an open bracket.
-    """
+
+def _endings(prefix: str) -> Iterator[str]:
+    """Open rings need some atom with a bond to spare: this one, or one before an open bracket."""
     depth = prefix.count("(") - prefix.count(")")
     ring_closers = "".join(f"C(C{digit})" for digit in "1234" if prefix.count(digit) % 2)
-    for atom in ("", "C", "S"):  # S has a bond to spare even after a triple bond
+    for atom in ("", "C", "S"):  # S has bonds to spare even after a triple bond
         for closed in range(depth + 1):
-            ending = atom + ")" * closed + ring_closers + ")" * (depth - closed)
-            if is_valid(prefix + ending):
-                return ending
-    return None
+            yield atom + ")" * closed + ring_closers + ")" * (depth - closed)
 
 
 def point_of_no_return(symbols: Sequence[str]) -> int | None:
@@ -57,6 +56,27 @@ def point_of_no_return(symbols: Sequence[str]) -> int | None:
         if symbol not in SYMBOLS or repair("".join(symbols[: index + 1])) is None:
             return index
     return len(symbols)
+
+
+def fault(symbols: Sequence[str], index: int) -> str:
+    """In words, what goes wrong at the point of no return."""
+    before = "".join(symbols[:index])
+    open_brackets = before.count("(") - before.count(")")
+    if index == len(symbols):
+        if any(before.count(digit) % 2 for digit in "1234"):
+            return "stops with a ring open"
+        return "stops with a bracket open" if open_brackets else "stops where an atom is due"
+    if symbols[index] == ")" and not open_brackets:
+        return "closes a bracket that was never opened"
+    lost = without_open_rings = before + symbols[index]
+    for digit in "1234":
+        if before.count(digit) % 2 and digit != symbols[index]:
+            without_open_rings = "".join(without_open_rings.rsplit(digit, 1))
+    if repair(without_open_rings) is not None:
+        return "leaves no bond free to close an open ring"
+    with rdBase.BlockLogs():
+        readable = any(Chem.MolFromSmiles(lost + end, sanitize=False) for end in _endings(lost))
+    return "asks an atom for more bonds than it has" if readable else "cannot stand in this place"
 
 
 class Molecules(Task):

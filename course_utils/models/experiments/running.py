@@ -1,0 +1,79 @@
+"""Train one setup, and measure it on held-out data as it goes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+from ..lstm import EncoderDecoder
+from ..metrics import evaluate
+from ..network import Network
+from ..tasks.base import Task
+from ..tasks.captions import Captions
+from ..tasks.pronunciation import Pronunciation
+from ..tasks.reversal import Reversal
+from ..trainer import Pieces, Trainer
+from ..transformer import Transformer
+from ..two_pass import choose_in_one_pass
+from . import symptoms
+from .setups import Setup
+
+Measures = dict[str, Any]
+CHECKPOINTS = (20, 50, 100, 150, 200, 300, 400, 600, 800, 1000, 1500, 2000, 2500)
+
+
+@cache
+def make_task(name: str, examples: int | None = None) -> Task:
+    if name == "molecules":
+        from ..tasks.molecules import Molecules  # only this task needs rdkit
+
+        return Molecules()
+    tasks: dict[str, Callable[..., Task]] = {
+        "reversal": Reversal,
+        "pronunciation": Pronunciation,
+        "captions": Captions,
+    }
+    return tasks[name]() if examples is None else tasks[name](examples=examples)
+
+
+def make_trainer(setup: Setup) -> Trainer:
+    task = make_task(setup.task, setup.examples)
+    model: Network = (
+        Transformer(task, setup.width, setup.seed)
+        if setup.model == "transformer"
+        else EncoderDecoder(task, setup.width, setup.model == "attention", setup.seed)
+    )
+    pieces = Pieces(choose_inputs=choose_in_one_pass) if setup.two_pass else Pieces()
+    # In training the model is fed its own tokens as it will choose them in use.
+    return Trainer(
+        task, model, epsilon=setup.epsilon, feedback=task.decoding, seed=setup.seed, pieces=pieces
+    )
+
+
+def measure(setup: Setup, model: Network, final: bool) -> Measures:
+    task: Any = make_task(setup.task, setup.examples)
+    scores = evaluate(model, task)
+    measures: Measures = asdict(scores) | {"accuracy_gap": scores.accuracy_gap}
+    if task.name == "captions":
+        measures["greedy"] = symptoms.caption_faults(model, task, "argmax")
+        measures["sampled"] = symptoms.caption_faults(model, task, "sample")
+        if final:
+            measures["planted"] = symptoms.planted_repeat(model, task)
+            measures["drift"] = symptoms.drift(model, task)
+        if final and setup.model == "lstm":
+            measures["planted_invention"] = symptoms.planted_invention(model, task)
+    if final and task.name == "pronunciation":
+        measures["gap_by_length"] = symptoms.gap_by_length(model, task)
+    if final and task.name == "molecules":
+        measures["valid_by_length"] = symptoms.valid_by_length(model, task)
+        measures["valid_by_structure"] = symptoms.valid_by_structure(model, task)
+    return measures
+
+
+def run(setup: Setup, checkpoints: Sequence[int] = ()) -> list[Measures]:
+    """The measures at each checkpoint before the last step, and then at the last."""
+    trainer, history = make_trainer(setup), []
+    for step in [*(step for step in checkpoints if step < setup.steps), setup.steps]:
+        trainer.train(step - trainer.steps_taken)
+        history.append({"step": step} | measure(setup, trainer.model, step == setup.steps))
+    return history

@@ -1,0 +1,150 @@
+"""Measures of the ways in which captions, molecules and long words go wrong."""
+
+import random
+from collections.abc import Collection
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+import torch
+
+from ..decoding import generate
+from ..metrics import run_pass
+from ..network import Network
+from ..tasks.base import Batch, Choice, Task
+from ..tasks.captions import MOST_OBJECTS, OBJECTS, Captions
+from ..tokens import END, PAD
+
+if TYPE_CHECKING:
+    from ..tasks.molecules import Molecules
+
+PHRASE = 3  # tokens: a colour, a shape, and "and"
+WORD_LENGTHS = {"1–4": (1, 4), "5–6": (5, 6), "7–8": (7, 8), "9+": (9, 99)}
+MOLECULE_LENGTHS = {"1–15": (0, 15), "16–25": (16, 25), "26–35": (26, 35), "36+": (36, 99)}
+HAND_OVER = 10  # symbols of a real molecule, after which the model goes on alone
+Shares = dict[str, float]
+
+
+def caption_faults(model: Network, task: Captions, choice: Choice) -> Shares:
+    """The share of held-out captions that are right, and that have each fault."""
+    sources = task.held_out.source
+    outputs = generate(model, sources, task.max_length, choice=choice)
+    rows = []
+    for source, output in zip(sources.tolist(), outputs, strict=True):
+        said, there = task.phrases(output), set(task.objects(source))
+        rows.append(
+            {
+                "right": task.is_right(source, output, []),
+                "endless": END not in output,
+                "repeats": len(set(said)) < len(said),
+                "invents": any(_invented(phrase, there) for phrase in said),
+            }
+        )
+    return _means(rows)
+
+
+def planted_repeat(model: Network, task: Captions) -> dict[str, Shares]:
+    """Start each full scene's caption with one true phrase, said once, twice or three times."""
+    batch, results = _full_scenes(task), {}
+    for times in (1, 2, 3):
+        prefix = batch.target[:, :PHRASE].repeat(1, times)
+        outputs, rows = generate(model, batch.source, task.max_length, prefix), []
+        for (source, target), output in zip(batch.pairs(), outputs, strict=True):
+            planted, said = task.phrases(target)[0], task.phrases(output)
+            rows.append(
+                {
+                    "says it again": planted in said,
+                    "endless": END not in output,
+                    "names the rest": set(task.objects(source)) <= {planted, *said},
+                }
+            )
+        results[str(times)] = _means(rows)
+    return results
+
+
+def drift(model: Network, task: Captions) -> dict[str, list[float]]:
+    """By place in a full scene's greedy caption, the share of phrases that invent an object.
+
+    The control asks for the same phrase after a true prefix.
+    """
+    batch = _full_scenes(task)
+    scenes = [task.objects(source) for source in batch.source.tolist()]
+    captions = [task.phrases(output) for output in generate(model, batch.source, task.max_length)]
+    places = [
+        [(c[place], scene) for c, scene in zip(captions, scenes, strict=True) if len(c) > place]
+        for place in range(MOST_OBJECTS)
+    ]
+    return {
+        "self-fed": [_share([_invented(*said) for said in place]) for place in places],
+        "forced": _invented_after(model, task, batch),
+        "fluent": [_share([phrase in OBJECTS for phrase, _ in place]) for place in places],
+    }
+
+
+def planted_invention(model: Network, task: Captions) -> list[float]:
+    """`drift`'s control once more, with an absent object in place of the first true phrase."""
+    batch = _full_scenes(task)
+    scenes = [task.objects(source) for source in batch.source.tolist()]
+    chance, damaged = random.Random(0), batch.target.clone()
+    for row, scene in zip(damaged, scenes, strict=True):
+        absent = chance.choice([name for name in OBJECTS if name not in scene])
+        row[:2] = torch.tensor(task.target_vocabulary.encode(absent.split()))
+    return _invented_after(model, task, Batch(batch.source, damaged))
+
+
+def gap_by_length(model: Network, task: Task) -> Shares:
+    """The accuracy gap among held-out targets of each length, not counting the end token."""
+    lengths = (task.held_out.target != PAD).sum(1) - 1
+    gaps = {}
+    for name, (low, high) in WORD_LENGTHS.items():
+        batch = task.held_out.take((low <= lengths) & (lengths <= high))
+        gaps[name] = run_pass(model, batch, 1.0).accuracy - run_pass(model, batch, 0.0).accuracy
+    return gaps
+
+
+def valid_by_length(model: Network, task: "Molecules", samples: int = 2000) -> Shares:
+    sources = task.held_out.source[:1].expand(samples, -1)
+    outputs = generate(model, sources, task.max_length, choice="sample")
+    return {
+        name: _share([task.is_right([], o, []) for o in outputs if low <= len(o) - 1 <= high])
+        for name, (low, high) in MOLECULE_LENGTHS.items()
+    }
+
+
+def valid_by_structure(model: Network, task: "Molecules", tries: int = 5) -> Shares:
+    """Finish real prefixes of one length, grouped by the rings and brackets they leave open."""
+    batch = task.held_out.take((task.held_out.target != PAD).sum(1) > HAND_OVER)
+    prefixes = batch.target[:, :HAND_OVER].repeat(tries, 1)
+    outputs = generate(model, batch.source.repeat(tries, 1), task.max_length, prefixes, "sample")
+    groups: dict[str, list[bool]] = {"0": [], "1": [], "2": [], "3+": []}
+    for prefix, output in zip(prefixes.tolist(), outputs, strict=True):
+        text = "".join(task.symbols(prefix))
+        left_open = text.count("(") - text.count(")") + sum(text.count(d) % 2 for d in "1234")
+        group = str(left_open) if left_open < 3 else "3+"
+        groups[group].append(task.is_right([], prefix + output, []))
+    return {name: _share(group) for name, group in groups.items()}
+
+
+def _invented(phrase: str, scene: Collection[str]) -> bool:
+    return phrase in OBJECTS and phrase not in scene
+
+
+def _invented_after(model: Network, task: Captions, batch: Batch) -> list[float]:
+    """For each place, the share of inventions when the phrases before it are the batch's own."""
+    scenes, shares = [task.objects(source) for source in batch.source.tolist()], []
+    for place in range(MOST_OBJECTS):
+        outputs = generate(model, batch.source, 2, batch.target[:, : PHRASE * place])
+        phrases = [task.phrases(output)[0] for output in outputs]
+        shares.append(_share(list(map(_invented, phrases, scenes))))
+    return shares
+
+
+def _full_scenes(task: Captions) -> Batch:
+    return task.held_out.take((task.held_out.target != PAD).sum(1) == PHRASE * MOST_OBJECTS)
+
+
+def _share(flags: list[bool]) -> float:
+    return fmean(flags) if flags else float("nan")
+
+
+def _means(rows: list[dict[str, bool]]) -> Shares:
+    return {name: fmean(row[name] for row in rows) for name in rows[0]}

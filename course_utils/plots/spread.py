@@ -1,0 +1,45 @@
+"""Two ways to draw a measure together with its spread over seeds."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from ..arithmetic.arguments import Floats
+from .style import INK, Picture
+
+
+def band(axes: Axes, x: Any, values: Floats, colour: str, style: str = "-") -> None:
+    """The mean of (seeds, points), in a band from the lowest seed to the highest."""
+    axes.fill_between(x, values.min(0), values.max(0), color=colour, alpha=0.18, linewidth=0)
+    axes.plot(x, values.mean(0), style, color=colour, linewidth=2)
+
+
+def dots(axes: Axes, groups: Mapping[str, Floats], colours: Sequence[str] = ()) -> None:
+    """A dot for each seed, and a dash at each group's mean."""
+    for place, values in enumerate(groups.values()):
+        colour = colours[place] if colours else INK
+        offsets = 0.07 * (np.arange(len(values)) - (len(values) - 1) / 2)
+        marker, size = ("o", 4.5) if len(values) > 1 else ("*", 13)
+        axes.plot(place + offsets, values, marker, color=colour, markersize=size, clip_on=False)
+        if len(values) > 1:
+            axes.hlines(values.mean(), place - 0.3, place + 0.3, color=colour, linewidth=1.2)
+    axes.set_xticks(range(len(groups)), list(groups), fontsize=9)
+    axes.set_xlim(-0.55, len(groups) - 0.45)
+
+
+def as_percent(axes: Axes, top: float | None = 1.0) -> None:
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.set_ylim(min(0, axes.dataLim.y0), top or axes.dataLim.y1 * 1.12)
+
+
+def stored_note(picture: Picture, spread: str) -> None:
+    note = f"Stored runs, five seeds; {spread}. `course sweep` makes them again."
+    picture.supxlabel(note.replace("`", '"'), x=0.01, ha="left", fontsize=8.5, color="#555555")
+
+
+def means(groups: Mapping[str, Floats]) -> str:
+    """For alt text."""
+    return ", ".join(f"{' '.join(name.split())} {v.mean():.0%}" for name, v in groups.items())

@@ -1,0 +1,466 @@
+# %% [markdown]
+# # 11 · Degeneration
+#
+# **When a model's output falls apart, is its own prefix to blame?**
+#
+# Generated text fails in three well-known ways: it loops, it breaks a rule that spans the whole
+# output, or it drifts away from its source. Exposure bias gets the blame for all three. You will
+# make each one happen in a model that you train, and learn the experiments that test the
+# accusation. About 45 minutes.
+#
+# A cell that opens with `# demo` uses a model trained here, so your numbers may differ a little
+# from a neighbour's. Claims about five seeds come from *stored runs* of the same code, and say so.
+
+# %%
+import copy
+
+import numpy as np
+
+import course_utils as course
+from course_utils.labs.explore import explore, menu, slider
+from course_utils.models.decoding import generate
+from course_utils.models.experiments.setups import FORGETFUL, TRIAL
+from course_utils.models.experiments.store import curves, finals
+from course_utils.models.lstm import EncoderDecoder
+from course_utils.models.metrics import run_pass
+from course_utils.models.tasks.captions import Captions
+from course_utils.models.tasks.molecules import Molecules
+from course_utils.models.trainer import Trainer
+from course_utils.plots import degeneration, outputs
+
+course.keep_your_work()
+
+# %% [markdown]
+# ## Accumulation and compounding
+#
+# Long outputs go wrong more often than short ones. That alone proves nothing about exposure bias.
+# Take a model that slips on 2% of its steps, whatever it was fed. An output is clean only if every
+# step is, so its chances fall with length. This is mere **accumulation**.
+
+# %%
+for length in (5, 100):
+    print(f"length {length:3}: {0.98**length:.0%} of outputs are clean")
+
+# %% [markdown]
+# **Compounding** is something else: an error makes the *next* error likelier, because it leads to
+# a prefix that training never showed. The extreme case is a model that never finds its way back.
+
+# %%
+course.forecast("never-recovers")
+
+# %% [markdown]
+# Step $t$ of that model is right only if none of the first $t$ steps slipped. The expected number
+# of errors is the sum, over the steps, of the chance of being wrong.
+
+# %%
+t = np.arange(1, 101)
+print(f"recovers at once: {0.01 * len(t):.2f} errors")
+print(f"never recovers:   {(1 - 0.99**t).sum():.2f} errors")
+
+# %% [markdown]
+# Move the slider. **Which of the two panels could tell you which model you have?**
+
+# %%
+explore(degeneration.error_growth, slip=slider("chance of a slip", 0.01, 0.002, 0.05, 0.002))
+
+# %% [markdown]
+# <details><summary>Compare with what you found</summary>
+#
+# Only the left one. The two models are the same until their first error, so they have the same
+# share of clean outputs at every length. To see compounding, look at what happens *after* an error.
+#
+# </details>
+#
+# ### Exercise: a model that sometimes recovers
+#
+# *Code · 6 minutes · 2 points.* Real models lie between the extremes. After a right step, this one
+# is wrong with probability `slip`. After a wrong step, it is wrong again with probability `stay`.
+# Step 1 follows the start token, which counts as right. Write `expected_errors`, which returns the
+# expected number of wrong steps among the first `steps`.
+
+
+# %% answer="expected_errors"
+def expected_errors(slip, stay, steps):
+    ### BEGIN SOLUTION
+    # Carry the chance that the last step was wrong. There are two ways to be wrong at the next.
+    wrong, total = 0.0, 0.0
+    for _ in range(steps):
+        wrong = wrong * stay + (1 - wrong) * slip
+        total += wrong
+    return total
+    ### END SOLUTION
+
+
+# %% check="expected_errors" points=2
+course.check("expected_errors")
+### BEGIN HIDDEN TESTS
+course.mark("expected_errors", slip=0.03, stay=0.85, steps=40)
+course.mark("expected_errors", slip=0.2, stay=0.1, steps=7)
+course.mark("expected_errors", slip=0.02, stay=1.0, steps=30)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## Loops
+#
+# Our first patient describes pictures. A scene has up to six coloured shapes on a 3 × 3 grid. The
+# model reads one token for each cell, which stands in for what a vision network would report. A
+# caption is right if it names each object once, **in any order**.
+#
+# We train with teacher forcing, and keep three checkpoints. This takes about ten seconds.
+
+# %%
+# demo
+scenes = Captions()
+captioner = EncoderDecoder(scenes, width=48, attention=True)
+trainer = Trainer(scenes, captioner, epsilon=1.0)
+
+checkpoints = {}
+for step in (20, 150, 1000):
+    trainer.train(step - trainer.steps_taken)
+    loss = run_pass(captioner, scenes.held_out, epsilon=1.0).loss
+    checkpoints[f"step {step}, forced loss {loss:.2f}"] = copy.deepcopy(captioner)
+
+# %% [markdown]
+# Each checkpoint now captions a held-out scene, feeding on its own words. Look at several scenes
+# with greedy decoding, then switch to sampling. **Which fault goes away with no training at all,
+# and what takes its place?**
+
+
+# %%
+# demo
+def caption(scene, choice):
+    source = scenes.held_out.source[[scene]]
+    said = {
+        name: generate(model, source, scenes.max_length, choice=choice, seed=scene)[0]
+        for name, model in checkpoints.items()
+    }
+    return outputs.captioned_scene(scenes, source[0], said)
+
+
+decoders = menu("decoder", [("greedy", "argmax"), ("sampling", "sample")])
+explore(caption, scene=slider("scene", 3, 0, 49, 1), choice=decoders)
+
+# %% [markdown]
+# A few scenes are anecdotes. Here are all the held-out scenes, over five seeds.
+
+# %%
+degeneration.loops_over_training()
+
+# %% [markdown]
+# There are three suspects for a loop, and each has its own experiment.
+#
+# **Suspect 1: too little training.** *Train longer.* The endless loops are gone by step 100, and
+# repeated objects keep getting rarer after that. We never stopped forcing, so exposure bias was
+# not what stood in the way.
+#
+# **Suspect 2: greedy decoding.** *Keep the weights and sample.* The earliest checkpoint then ends
+# nearly every caption. It has learned that "and" follows a shape more often than the end token
+# does, but not yet how to count, so the end token is never its *first* choice.
+#
+# Even a perfect model can loop this way. Suppose that these are the true probabilities of a tiny
+# language, and that the model has learned them exactly.
+
+# %%
+follows = {
+    "a": {"man": 0.6, "dog": 0.4},
+    "man": {"a": 0.55, "<end>": 0.45},
+    "dog": {"<end>": 1.0},
+}
+words = ["a"]
+while words[-1] != "<end>" and len(words) < 12:
+    options = follows[words[-1]]
+    words.append(max(options, key=options.get))
+print(*words)
+
+# %% [markdown]
+# Every prefix here occurs in the data, and every probability is right. The loop is the decoder's.
+#
+# **Suspect 3: the prefix.** The usual story says that once a phrase has appeared twice, it is the
+# best clue to what comes next, and outweighs the picture. *Plant the damage.* We hand the final
+# checkpoint a caption that begins with the same phrase twice. Training never showed it one.
+
+# %%
+course.forecast("planted-repeat")
+
+# %%
+# demo
+example = scenes.held_out.take([4])  # a scene with six objects
+phrase = example.target[:, :3]  # a colour, a shape, and "and"
+
+planted = {}
+for times in (1, 2, 3):
+    prefix = phrase.repeat(1, times)
+    rest = generate(captioner, example.source, scenes.max_length, prefix)[0]
+    planted[f"first phrase planted {times}×"] = prefix[0].tolist() + rest
+outputs.captioned_scene(scenes, example.source[0], planted)
+
+# %%
+print("Stored runs, all six-object scenes: lowest and highest of five seeds")
+for times in "123":
+    for outcome in ("endless", "says it again", "names the rest"):
+        shares = finals(TRIAL["captions"], "planted", times, outcome)
+        print(f"planted {times}×, {outcome + ':':15} {shares.min():4.0%} to {shares.max():.0%}")
+
+# %% [markdown]
+# <details><summary>What happened</summary>
+#
+# The usual story is false for this model: it does not take up the loop. But the prefix does harm
+# it. With the phrase planted once, which is a true prefix, it mostly names all the other objects.
+# With the phrase planted twice, it almost never does.
+#
+# In every training caption, six phrases meant that six objects had been named, so counting phrases
+# was a perfect rule for when to stop. On a damaged prefix the rule fails. That *is* exposure bias,
+# with another symptom than the one we came for. A model that has learned to copy from its own
+# context may well take up the loop, so run the experiment on yours.
+#
+# </details>
+#
+# ### Exercise: will greedy decoding loop?
+#
+# *Code · 7 minutes · 2 points.* `table` is a square numpy array: `table[i, j]` is the probability
+# that token `j` follows token `i`. Token 0 is the start token, and the last token is the end token.
+# Write `loop_length`. It returns 0 if greedy decoding reaches the end token, and otherwise the
+# number of tokens in the part that repeats: 2 for "start the a man a man …". There are no ties.
+
+
+# %% answer="loop_length"
+def loop_length(table):
+    ### BEGIN SOLUTION
+    # The next token depends only on this one, so a second visit to any token is a loop.
+    visited, token = [], 0
+    while token != len(table) - 1:
+        if token in visited:
+            return len(visited) - visited.index(token)
+        visited.append(token)
+        token = table[token].argmax()
+    return 0
+    ### END SOLUTION
+
+
+# %% check="loop_length" points=2
+course.check("loop_length")
+### BEGIN HIDDEN TESTS
+for successors in ([3, 4, 1, 2, 2, 5], [2, 1, 3, 4, 4], [1, 2, 3, 3, 4], [1, 2, 0, 3]):
+    course.mark(
+        "loop_length", table=0.6 * np.eye(len(successors))[successors] + 0.4 / len(successors)
+    )
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## Broken molecules
+#
+# Chemists write a molecule as a SMILES string. You need only four of its rules.
+#
+# | rule | example |
+# |---|---|
+# | Letters are atoms, each bonded to the one before. `=` is a double bond and `#` a triple one. | `CCO` is ethanol |
+# | Brackets hold a side branch, and must be closed. | `CC(=O)O` is acetic acid |
+# | A digit opens a ring, and the same digit must close it later. | `C1CCCCC1` is a ring of six |
+# | An atom has only so many bonds: C has four, N three, O two. | `CO(C)C` is no molecule |
+#
+# Brackets and rings are promises, to be kept many steps later. We train on real molecules from the
+# US National Cancer Institute's collection, and let the chemistry library rdkit judge what the
+# model writes. There is no source, so we sample; greedy decoding would always write the same string.
+
+# %%
+# demo: about fifteen seconds
+molecules = Molecules()
+chemist = EncoderDecoder(molecules, width=64)
+Trainer(molecules, chemist, epsilon=1.0).train(1000)
+
+valid, invalid = [], []
+for output in generate(chemist, molecules.held_out.source, molecules.max_length, choice="sample"):
+    pile = valid if molecules.is_right([], output, []) else invalid
+    pile.append("".join(molecules.symbols(output)))
+print(f"{len(valid)} valid, {len(invalid)} invalid")
+outputs.molecule_gallery(valid)
+
+# %% [markdown]
+# Valid means that the rules are kept, not that anyone could make the substance. Now for the
+# failures. At which symbol does a string go wrong? Call it the **point of no return**: the first
+# symbol after which *no* ending gives a valid molecule.
+
+# %%
+course.forecast("no-return")
+
+# %%
+# demo
+outputs.broken_molecules([smiles for smiles in invalid if len(smiles) < 55][:7])
+
+# %%
+degeneration.validity_by_length()
+
+# %% [markdown]
+# It is tempting to call this figure exposure bias, but accumulation alone would also make it fall.
+# And one fatal symbol is enough, so nothing that the model does afterwards can matter. What teacher
+# forcing can be blamed for comes earlier: every training prefix was on its way to a real molecule,
+# so the model has had no practice at getting out of an odd one, while that is still possible.
+# Lesson 12 tests whether such practice helps.
+#
+# ### Exercise: the point of no return
+#
+# *Code · 6 minutes · 2 points.* Do it for brackets alone, and ignore every other rule. Write
+# `first_fatal`, which takes a string. It returns the index, from 0, of the first character after
+# which no ending can balance the brackets. Count the end token as one more character, at index
+# `len(text)`. If the brackets are balanced, return −1.
+
+
+# %% answer="first_fatal"
+def first_fatal(text):
+    ### BEGIN SOLUTION
+    # An open bracket can always be closed later. A ")" with no partner cannot be taken back.
+    depth = 0
+    for index, character in enumerate(text):
+        depth += (character == "(") - (character == ")")
+        if depth < 0:
+            return index
+    return len(text) if depth else -1
+    ### END SOLUTION
+
+
+# %% check="first_fatal" points=2
+course.check("first_fatal")
+### BEGIN HIDDEN TESTS
+for text in ("CC(=O)N)C(C", "NC(C(=O)O", "CC(C(F)F)(N)O", ")C(", "CCO", "C(C)C))", "CC("):
+    course.mark("first_fatal", text=text)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## Drift
+#
+# The third failure is the hardest to spot, because the output reads well. Our captioner hardly
+# ever invents an object, since attention lets it look at the scene again at every step. So we take
+# attention away. This model sees the scene once, before its first word, and has to remember it.
+
+# %%
+# demo: about ten seconds
+forgetful = EncoderDecoder(scenes, width=48, attention=False)
+Trainer(scenes, forgetful, epsilon=1.0).train(1000)
+
+said = {
+    name: generate(model, example.source, scenes.max_length)[0]
+    for name, model in (("with attention", captioner), ("without attention", forgetful))
+}
+outputs.captioned_scene(scenes, example.source[0], said)
+
+# %% [markdown]
+# To measure drift, take the scenes with six objects and count the inventions at each place in the
+# caption. A rising curve would not be enough, for the model might just be weak late in a caption,
+# whatever it is fed. We need a **control**: the same model at the same place, after a true prefix.
+
+# %%
+course.forecast("drift-control")
+
+# %%
+fluent = finals(FORGETFUL, "drift", "fluent")
+print(f"Stored runs: well-formed phrases, at the worst place of the worst seed: {fluent.min():.0%}")
+degeneration.drift_by_place()
+
+# %% [markdown]
+# <details><summary>How to read it</summary>
+#
+# The grammar never falters: the model's own words are enough to keep that going. Its faithfulness
+# does, and the control shows that the place alone is not the reason. So the prefix matters.
+# (The control even drops at the end, where five true phrases leave only one object to name.)
+#
+# The dotted line asks how. It is the control again, with the first phrase swapped for an object
+# that is not there. At first that changes little. But five phrases on, the one error has made another
+# invention much likelier. This is compounding, caught in the act.
+#
+# One error does not explain the whole rise. A self-fed prefix may hold several. It also differs
+# from a true one in an innocent way: greedy decoding may name the surest objects first, and leave
+# the doubtful ones for last. This experiment does not separate those two.
+#
+# </details>
+#
+# ## What perplexity sees
+#
+# Perplexity is computed on true prefixes, so no self-fed token ever enters it. Here it is beside
+# two measures that do feed the model its own tokens, all taken at the same checkpoints. **On which
+# tasks does the loss gap keep growing while the outputs get better? What do those tasks share?**
+
+# %%
+explore(degeneration.one_cadence, task=menu("task", TRIAL))
+
+# %% [markdown]
+# <details><summary>Compare with what you found</summary>
+#
+# On captions and molecules, where many outputs are right. The gap scores a free run against one
+# reference, and a good caption in another order differs from it as much as a bad one. There, judge
+# the output itself: is it valid, and is it faithful?
+#
+# </details>
+#
+# Can perplexity improve while the outputs get worse? We can search the stored runs for it, from
+# each checkpoint to the next.
+
+# %%
+for task, setup in TRIAL.items():
+    improved = np.diff(curves(setup, "forced_loss")) < 0
+    change = np.diff(curves(setup, "success"))[improved]
+    print(
+        f"{task:13}  perplexity improved {len(change)} times; "
+        f"success fell {(change < 0).sum()} times, by at most {abs(min(0, change.min())):.0%}"
+    )
+
+# %% [markdown]
+# It happens, so the checkpoint with the best perplexity need not write best. But these are dips,
+# about as large as the noise in judging a few hundred outputs. We found **no run in which success kept
+# falling while perplexity kept improving**. On these tasks perplexity points the right way. What
+# it cannot tell you is how good the outputs are: compare the final perplexity and success of
+# captions with those of pronunciation.
+#
+# ## What makes it worse
+#
+# One figure, four causes. Three panels show the accuracy gap on pronunciation, where one output is
+# right. For structure, the molecule model is handed the first ten symbols of a real molecule, and
+# we group the results by how many promises those symbols leave open.
+
+# %%
+course.forecast("wider-model")
+
+# %%
+degeneration.severity()
+
+# %% [markdown]
+# <details><summary>How to read it</summary>
+#
+# A stronger model makes its first error later, so it spends less of its time on a damaged prefix.
+# The gap shrinks, and does not vanish. The upper panels compare groups of examples, not treatments:
+# a molecule with more promises open also has further to go. How much all this matters for *your*
+# model depends on where it sits in these panels, so measure before you mend.
+#
+# </details>
+#
+# ### Written answer: name the cause
+#
+# *In words · 5 minutes · 2 points.* A colleague's summariser ends many summaries with one sentence
+# said over and over. They decode greedily, and say: "Exposure bias. We need a new training
+# objective." In four or five sentences, say what you would run first.
+#
+# *Rubric.* One point for two other explanations, each with an experiment that tests it. One point
+# for an experiment that tests your colleague's explanation, with its control and the result that
+# would support them.
+
+# %% [markdown] written="name_the_cause" points=2
+# The loop may be the decoder's, so I would keep the weights and sample: if the loops go, greedy
+# decoding was needed to make them. The model may be under-trained, so I would count loops at
+# several checkpoints and see whether they are still getting rarer. To test the prefix, I would
+# plant a repeated sentence in a true summary and let the model go on. The control is the same
+# summary, cut at the same length, without the repeat. If the model loops far more often after the
+# planted repeat, and more training does not change that, my colleague has a case.
+
+# %% [markdown]
+# ## Self-test
+
+# %%
+course.self_test("11-degeneration")
+
+# %% [markdown]
+# ## Three lines to remember
+#
+# - Errors accumulate in any long output. They compound only if one makes the next likelier.
+# - A symptom does not name its cause: train longer, change the decoder, and plant the damage.
+# - Compare with a true prefix at the same place, and judge free runs as well as perplexity.
+#
+# Next: [12 · Does scheduled sampling help?](12-does-it-help.ipynb), where the cure goes on trial.

@@ -1,0 +1,380 @@
+# %% [markdown]
+# # 12 · Does scheduled sampling help?
+#
+# **If the trouble is that a model never sees its own mistakes, why not always show it some?**
+#
+# You will work out by hand what scheduled sampling asks a model to learn, check that a trained
+# model learns just that, and then judge a fair trial on four tasks. By the end you can say, for a
+# task of your own, whether it is worth a try. Keep a calculator at hand. About 45 minutes.
+
+# %%
+from dataclasses import replace
+
+import numpy as np
+
+import course_utils as course
+from course_utils.labs.explore import explore, slider
+from course_utils.models.experiments.running import run
+from course_utils.models.experiments.setups import TRIAL
+from course_utils.models.experiments.store import finals
+from course_utils.models.lstm import EncoderDecoder
+from course_utils.models.tasks.twins import Twins
+from course_utils.models.trainer import Trainer
+from course_utils.plots import trial
+
+course.keep_your_work()
+
+# %% [markdown]
+# ## What the gap measures
+#
+# Scheduled sampling trains on a mix of the forced loss and the self-fed loss. Before we push the
+# self-fed loss down, we should know what it is. Two small models will tell us. Both use $q$ for
+# the model's probabilities, so $q(A \mid B)$ is the probability of A after being fed B.
+#
+# **The first** has the target AA and decodes greedily. It has $q(A) = 0.4$ at step 1, and then
+# $q(A \mid A) = 0.5$ and $q(A \mid B) = 0.9$. The only other token is B.
+
+# %%
+course.forecast("gap-sign")
+
+# %%
+forced = -np.log([0.4, 0.5]).sum()
+self_fed = -np.log([0.4, 0.9]).sum()  # greedy picks B at step 1
+print(f"forced {forced:.3f}, self-fed {self_fed:.3f}, loss gap {self_fed - forced:.3f}")
+
+# %% [markdown]
+# The model wrote BA, which is wrong, and was rewarded for it. The self-fed loss scores the true
+# token after a prefix that is not the true token's own, so it is not the probability of any string.
+#
+# **The second** is a *perfect* model. The data is a chain with two states: the first token is a
+# fair coin, and the second repeats it with probability 0.9. The model knows this exactly. We score
+# step 2, once fed the data's first token and once fed the model's own sample.
+
+# %%
+course.forecast("perfect-model-gap")
+
+# %% [markdown]
+# Step 2 costs $-\log 0.9$ if its target equals what it was fed, and $-\log 0.1$ if not. Forced, the
+# two are equal nine times in ten. Self-fed, the model's first token is another toss of the coin,
+# which has nothing to do with the data's, so they are equal only half of the time.
+
+# %%
+costs = -np.log([0.9, 0.1])  # the target equals the input; it does not
+print(f"expected loss at step 2, forced:   {costs @ [0.9, 0.1]:.3f}")
+print(f"expected loss at step 2, self-fed: {costs @ [0.5, 0.5]:.3f}")
+
+# %% [markdown]
+# This model cannot be improved, and its samples are just like the data. Yet it has a large gap.
+# **Where more than one output is right, a gap need not be a fault.** Any training that closes this
+# one must make the model worse.
+#
+# ### Exercise: the gap of a perfect model
+#
+# *By hand · 4 minutes · 1 point.* Another chain starts on a fair coin, and repeats its first token
+# with probability 0.8. A perfect model of it is fed its own sample. Set `perfect_gap` to the
+# expected loss gap at step 2.
+
+# %% answer="perfect_gap"
+### BEGIN SOLUTION
+# The costs are -ln 0.8 and -ln 0.2. Self-fed they are equally likely; forced, 0.8 and 0.2.
+perfect_gap = (0.5 * 0.223 + 0.5 * 1.609) - (0.8 * 0.223 + 0.2 * 1.609)
+### END SOLUTION
+
+# %% check="perfect_gap" points=1
+course.check("perfect_gap")
+### BEGIN HIDDEN TESTS
+course.mark("perfect_gap", equals=0.415888)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## What scheduled sampling aims at
+#
+# Make the data simpler still: half of the strings are 00, and half are 11. We train with a fixed
+# ε = 0.5 and sampled feedback, on endless data, until the model is the best that the loss allows.
+
+# %%
+course.forecast("twins-optimum")
+
+# %% [markdown]
+# **Step 1. The first token.** It is always fed the start token, so it learns the truth: a fair coin.
+#
+# **Step 2. List what step 2 meets when it is fed a 0.** It cannot see who sent that 0.
+#
+# | the 0 came from | how often | the target is then |
+# |---|---|---|
+# | the teacher | ε | 0, always |
+# | the model's own sample | 1 − ε | 0 or 1, evenly: the target belongs to the data's string, which the sample knows nothing of |
+#
+# **Step 3. Match the frequencies,** because $-\log p$ is least, on average, when the model's
+# probabilities equal the frequencies of the targets. So $q(1 \mid 0) = (1 - ε) / 2$, and by symmetry
+# so is $q(0 \mid 1)$.
+#
+# **Verify** by brute force: try every value of $q(1 \mid 0)$, and keep the one with the least loss.
+
+# %%
+epsilon = 0.5
+q = np.linspace(0.001, 0.999, 999)
+fed_by_teacher = -np.log(1 - q)
+fed_by_itself = -(np.log(1 - q) + np.log(q)) / 2
+loss = epsilon * fed_by_teacher + (1 - epsilon) * fed_by_itself
+print(f"best q(1|0): {q[loss.argmin()]:.3f}; the formula gives {(1 - epsilon) / 2:.3f}")
+
+# %% [markdown]
+# Move ε. **For which values does the best model match the data? At ε = 0, what use does it make of
+# the token that it is fed?**
+
+
+# %%
+def best_model(epsilon):
+    switch = (1 - epsilon) / 2
+    second_step = np.array([[1 - switch, switch], [switch, 1 - switch]])
+    return trial.four_strings(0.5 * second_step)
+
+
+explore(best_model, epsilon=slider("ε", 0.5, step=0.05))
+
+# %% [markdown]
+# <details><summary>Compare with what you found</summary>
+#
+# Only ε = 1 gives back the data. At ε = 0 all four strings are equally likely: the model has
+# learned to **ignore its prefix**, and to predict from the position alone.
+#
+# </details>
+#
+# More data will not mend this, nor a larger model, because it is the optimum itself that is wrong.
+# Such an objective is called *inconsistent*, and Huszár (2015, arXiv 1511.05101) showed that
+# scheduled sampling is one. For any data $P$ on two tokens, the same three steps give
+#
+# $$q(x_2 \mid x_1) = ε \, P(x_2 \mid x_1) + (1 - ε) \, P(x_2).$$
+#
+# That was about an ideal model. Does a real one go there? We train an LSTM at each of five values
+# of ε, with the course's usual trainer, and read off how likely it is to write 01 or 10.
+
+# %%
+# demo: about ten seconds
+twins, impossible = Twins(), {}
+for epsilon in (0, 0.25, 0.5, 0.75, 1):
+    model = EncoderDecoder(twins, width=16)
+    trainer = Trainer(
+        twins, model, epsilon=epsilon, feedback="sample", batch_size=512, learning_rate=0.01
+    )
+    trainer.train(250)
+    joint = twins.joint(model)
+    impossible[epsilon] = (joint[0, 1] + joint[1, 0]).item()
+trial.against_theory(impossible)
+
+# %% [markdown]
+# ### Exercise: the optimum for any data
+#
+# *Code · 7 minutes · 2 points.* `joint` is a square numpy array: `joint[i, j]` is the share of the
+# data whose first token is `i` and whose second is `j`. Every token occurs first in some string.
+# Write `best_second_step`, which returns the array whose entry `[i, j]` is the optimum
+# $q(x_2 = j \mid x_1 = i)$. Each of its rows adds up to 1.
+
+
+# %% answer="best_second_step"
+def best_second_step(joint, epsilon):
+    ### BEGIN SOLUTION
+    # A row over its own total is P(x2 | x1). The column totals are P(x2), the same for each row.
+    given_first = joint / joint.sum(axis=1, keepdims=True)
+    alone = joint.sum(axis=0)
+    return epsilon * given_first + (1 - epsilon) * alone
+    ### END SOLUTION
+
+
+# %% check="best_second_step" points=2
+course.check("best_second_step")
+### BEGIN HIDDEN TESTS
+course.mark("best_second_step", joint=[[0.05, 0.65], [0.2, 0.1]], epsilon=0.7)
+course.mark("best_second_step", joint=[[0.3, 0, 0.1], [0.05, 0.05, 0], [0.1, 0.4, 0]], epsilon=0.15)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## A fair trial
+#
+# So scheduled sampling offers a trade: practice on damaged prefixes, for less trust in the prefix.
+# Whether that is a good trade depends on the task. We try three regimes on four tasks.
+#
+# | regime | ε |
+# |---|---|
+# | forced | 1 throughout |
+# | scheduled | falls in a line from 1 to 0.5 over the first half of training, then stays |
+# | self-fed | 0 throughout |
+#
+# Each run has 1,000 steps. For a given seed, the three regimes start from the same weights and see
+# the same batches. The model's own tokens are chosen as they will be in use: sampled for molecules,
+# greedy for the rest. No regime was tuned. These are stored runs, five seeds of each.
+#
+# Each figure has three panels, all measured on held-out data: how many free runs the task judges
+# right; how well a self-fed run matches the reference after its first error, which we call recovery;
+# and the accuracy gap.
+#
+# Forecast each result before you look. Ask yourself: *does the right next token depend on what the
+# model itself has written?*
+#
+# **Reversal.** Write 6 to 12 digits backwards.
+
+# %%
+course.forecast("trial-reversal")
+
+# %%
+trial.verdict("reversal")
+
+# %% [markdown]
+# **Pronunciation.** Turn a word's spelling into its sounds, as in lesson 10.
+
+# %%
+course.forecast("trial-pronunciation")
+
+# %%
+trial.verdict("pronunciation")
+
+# %% [markdown]
+# **Captions.** Name each object in a scene once, in any order.
+
+# %%
+course.forecast("trial-captions")
+
+# %%
+trial.verdict("captions")
+
+# %% [markdown]
+# **Molecules.** Write any valid SMILES string.
+
+# %%
+course.forecast("trial-molecules")
+
+# %%
+trial.verdict("molecules")
+
+# %% [markdown]
+# Now look along the right-hand panels of all four figures, and then at the self-fed losses below.
+# **If you had watched only these numbers, which regime would you have chosen for molecules?**
+
+# %%
+print("self-fed loss   forced  scheduled  self-fed")
+for task, setup in TRIAL.items():
+    losses = [finals(setup.under(r), "self_fed_loss") for r in ("forced", "scheduled", "self-fed")]
+    print(f"{task:13}", *(f"{seeds.mean():9.2f}" for seeds in losses))
+
+# %% [markdown]
+# <details><summary>The verdict</summary>
+#
+# You would have chosen the worst. Mixing in the model's own tokens lowers the self-fed loss and the
+# gap on every task, including those that it ruins. A model that ignores its prefix has no gap.
+#
+# **Where one output is right,** the source says what comes next, and the prefix can be doubted at
+# little cost. Scheduled sampling teaches recovery: clearly on reversal, which never needs the
+# content of its prefix, and barely on pronunciation. It does not bring more perfect outputs, since
+# recovery begins only after an output has stopped being perfect. Pure self-feeding brings fewer.
+#
+# **Where many are right,** the prefix is the only record of which one is being written. Suppose the
+# reference is "red star and blue circle", and the model begins "blue circle and", which is just as
+# good. Its next target is "blue circle": we are training it to repeat itself. In a molecule, we ask
+# it to close brackets that it never opened. This is the 01 of our two-token data.
+#
+# These are small models, stopped early, under one schedule. Take the reasoning to your own task,
+# and leave the numbers here.
+#
+# </details>
+#
+# ### Exercise: is the difference real?
+#
+# *Code · 4 minutes · 2 points.* Two means can differ by luck. Since our runs share their seeds, we
+# can compare them in pairs. `before` and `after` are numpy arrays with one score for each seed,
+# without a treatment and with it. Write `paired_change`, which returns three numbers: the mean, the
+# lowest and the highest change that the treatment made to a seed's score. A rise is positive.
+
+
+# %% answer="paired_change"
+def paired_change(before, after):
+    ### BEGIN SOLUTION
+    # Subtract seed by seed first. If the lowest and highest differ in sign, the seeds disagree.
+    changes = after - before
+    return changes.mean(), changes.min(), changes.max()
+    ### END SOLUTION
+
+
+# %% check="paired_change" points=2
+course.check("paired_change")
+### BEGIN HIDDEN TESTS
+course.mark(
+    "paired_change", before=[0.61, 0.48, 0.55, 0.7, 0.52], after=[0.5, 0.66, 0.57, 0.68, 0.59]
+)
+course.mark("paired_change", before=[0.9, 0.8, 0.85], after=[0.4, 0.55, 0.5])
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## A run of your own
+#
+# One schedule is not the whole method. Perhaps a gentler one would do better? The cell below trains
+# a run and adds it to the trial as a star. Guess where it will land, run it, and then change it.
+#
+# | setting | meaning |
+# |---|---|
+# | `TRIAL["…"]` | `reversal`, `pronunciation`, `captions` or `molecules` |
+# | `floor` | the lowest ε |
+# | `decay` | the share of training over which ε falls to the floor; 0 starts there |
+# | `steps` | keep it at 1,000 for a fair comparison |
+# | `seed` | try a second one before you believe a small difference |
+
+# %%
+# demo: about fifteen seconds
+mine = replace(TRIAL["captions"], floor=0.9, decay=0.5, steps=1000, seed=0)
+trial.verdict(mine.task, yours=run(mine))
+
+# %% [markdown]
+# ## What else to try
+#
+# The forced captioner still gets about one caption in ten wrong, mostly by naming an object twice.
+# Two remedies leave the objective alone: train for longer, or sample in place of greedy decoding.
+
+# %%
+course.forecast("other-remedies")
+
+# %%
+trial.remedies()
+
+# %% [markdown]
+# <details><summary>How to read it</summary>
+#
+# More of the same training removes most of the errors. Sampling cured the endless loops of the
+# barely trained model in lesson 11, but on a trained one it sometimes draws a token that the model
+# itself thought unlikely. It buys variety, at a price.
+#
+# So work in this order. Measure the free runs. Rule out a bug, which lesson 14 teaches. Try more
+# training and another decoder. Change the objective last, and judge it by the outputs.
+#
+# </details>
+#
+# ### Written answer: advise a colleague
+#
+# *In words · 5 minutes · 2 points.* A colleague's model writes short programs from a description.
+# It is free to choose its own variable names. They turn on scheduled sampling, see the loss gap
+# fall by half, and want to ship. In four or five sentences, advise them.
+#
+# *Rubric.* One point for saying what scheduled sampling will teach on this task, with a concrete
+# example. One point for saying what their evidence shows, and which comparison would settle it.
+
+# %% [markdown] written="advise_a_colleague" points=2
+# Many programs are right, and later tokens must agree with the model's own earlier choices. If it
+# writes `total = 0` where the reference has `s = 0`, scheduled sampling still trains it to write
+# `return s`, so it learns to ignore the names that it declared. The smaller gap is no evidence of
+# better programs, because a model that ignores its prefix has no gap at all. I would train with and
+# without scheduled sampling for the same number of steps, on several seeds, and compare the share
+# of freely generated programs that pass their tests on held-out descriptions.
+
+# %% [markdown]
+# ## Self-test
+
+# %%
+course.self_test("12-does-it-help")
+
+# %% [markdown]
+# ## Three lines to remember
+#
+# - Scheduled sampling keeps the reference's targets after changing its prefix, so its optimum is not the data.
+# - It can teach recovery where one output is right, and can wreck a model where many are.
+# - A smaller gap is not a better model. Judge the outputs, at equal steps, over several seeds.
+#
+# Next: [13 · Transformers](13-transformers.ipynb), where there is no loop to put the coin in.

@@ -1,0 +1,364 @@
+# %% [markdown]
+# # 13 · Transformers
+#
+# **A transformer's training code has no loop over tokens and no coin. Is it teacher-forced?**
+#
+# You will find the two lines that answer this, break one of them, and see what scheduled sampling
+# has to give up to work without a loop. Afterwards you can spot the forcing in the training script
+# of a large language model. You need not know how a transformer works inside. About 45 minutes.
+
+# %%
+import torch
+from torch.nn.functional import cross_entropy
+
+import course_utils as course
+from course_utils.labs.explore import explore, menu, slider
+from course_utils.models.decoding import generate
+from course_utils.models.forcing import choose_inputs, shift_right
+from course_utils.models.metrics import evaluate
+from course_utils.models.tasks.pronunciation import Pronunciation
+from course_utils.models.tokens import START
+from course_utils.models.trainer import Trainer
+from course_utils.models.transformer import Transformer
+from course_utils.models.two_pass import choose_in_one_pass
+from course_utils.plots import masks, trial
+
+course.keep_your_work()
+
+# %% [markdown]
+# ## The shift and the mask
+#
+# An LSTM carries a state from step to step. A transformer has none: each step looks at the inputs
+# directly, by attention, and all the steps are computed at once. In ours the source comes first,
+# like a prompt, and every step may read all of it.
+#
+# To compute all the steps at once, we need all their inputs before the model has said anything.
+# They can only come from the teacher. Here are the two lines, on the sounds of the word "teacher".
+
+# %%
+words = Pronunciation()
+source, target = map(torch.tensor, words.pair("teacher"))
+steps = len(target)
+
+inputs = torch.cat([torch.tensor([START]), target[:-1]])  # line 1: the shift
+may_read = torch.ones(steps, steps, dtype=torch.bool).tril()  # line 2: the causal mask
+
+sounds = words.target_vocabulary.decode
+print("inputs: ", *(f"{sound:8}" for sound in sounds(inputs)))
+print("targets:", *(f"{sound:8}" for sound in sounds(target)))
+
+# %% [markdown]
+# **The shift** feeds each step the true token before its own. That is ε = 1, with no coin in sight.
+#
+# **The causal mask** says what each step may read. `tril` keeps the lower triangle of a table, so
+# row $t$ is true up to column $t$ and false after it. An LSTM needs no mask, since it has not yet
+# been given the later inputs.
+#
+# Switch each line off in turn. **Is either one enough by itself to hide the answers?**
+
+
+# %%
+def reading(shift, mask):
+    fed = inputs if shift == "on" else target
+    allowed = may_read if mask == "on" else torch.ones(steps, steps)
+    return masks.reading_grid(sounds(fed), sounds(target), allowed)
+
+
+explore(reading, shift=menu("shift", ["on", "off"]), mask=menu("mask", ["on", "off"]))
+
+# %% [markdown]
+# <details><summary>Compare with what you found</summary>
+#
+# Neither. Without the shift, a step's answer is its own input. Without the mask, it is the next
+# step's input. Libraries often apply both for you, which is why a training script can be
+# teacher-forced without ever saying so.
+#
+# </details>
+#
+# ### Exercise: several sequences in one row
+#
+# *Code · 6 minutes · 2 points.* To waste no space on padding, a large model's training often packs
+# several sequences into one row. `owners` is a 1-D tensor that gives the sequence of each position,
+# such as `[0, 0, 1, 1, 1]`. Write `packed_mask`, which returns a square table. Entry `[r, c]` is true
+# if step `r` may read input `c`. Each sequence must see just what it would see in a row of its own.
+
+
+# %% answer="packed_mask"
+def packed_mask(owners):
+    ### BEGIN SOLUTION
+    # Comparing a column with a row gives every pair. Of those, keep the lower triangle.
+    same_sequence = owners[:, None] == owners[None, :]
+    return same_sequence.tril()
+    ### END SOLUTION
+
+
+# %% check="packed_mask" points=2
+course.check("packed_mask")
+### BEGIN HIDDEN TESTS
+course.mark("packed_mask", owners=[0, 0, 0, 1, 2, 2, 3, 3])
+course.mark("packed_mask", owners=[0, 0, 0, 0])
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## One pass and the loop
+#
+# We train a transformer of two layers on pronunciation, with the same trainer as every LSTM so far.
+
+# %%
+# demo: about fifteen seconds
+model = Transformer(words)
+Trainer(words, model, epsilon=1.0).train(600)
+scores = evaluate(model, words)
+print(f"accuracy: {scores.forced_accuracy:.0%} forced, {scores.self_fed_accuracy:.0%} self-fed")
+
+# %% [markdown]
+# It has a gap, as the LSTM had. Now score "teacher" in two ways. The first is one parallel pass. The
+# second is the loop of lesson 08 at ε = 1: step $t$ is run with only the first $t$ inputs, so the
+# later ones do not even exist.
+
+# %%
+course.forecast("pass-against-loop")
+
+
+# %%
+# demo
+@torch.no_grad()
+def compare(model):
+    at_once = model(source[None], inputs[None])[0]
+    one_by_one = torch.stack(
+        [model(source[None], inputs[None, : t + 1])[0, -1] for t in range(steps)]
+    )
+    print(f"loss in one pass: {cross_entropy(at_once, target):.4f}")
+    print(f"loss in the loop: {cross_entropy(one_by_one, target):.4f}")
+    print(f"largest difference in a logit: {(at_once - one_by_one).abs().max():.6f}")
+
+
+compare(model)
+
+# %% [markdown]
+# This comparison makes a good test for any model of your own. To see what it catches, train the
+# same model without its causal mask, for half as long.
+
+# %%
+course.forecast("mask-removed")
+
+# %%
+# demo: about ten seconds
+unmasked = Transformer(words, causal=False)
+Trainer(words, unmasked, epsilon=1.0).train(300)
+
+for name, each in (("with the mask", model), ("without it", unmasked)):
+    scores = evaluate(each, words)
+    said = sounds(generate(each, source[None], words.max_length)[0])
+    print(
+        f"{name}: held-out forced loss {scores.forced_loss:.3f}, {scores.success:.0%} of words right"
+    )
+    print("   teacher →", *said)
+print("\nwithout the mask:")
+compare(unmasked)
+
+# %% [markdown]
+# <details><summary>What happened</summary>
+#
+# The model learned to copy the next input. Held-out data does not expose it, because validation
+# hands over the answers in the same way. In generation there is no next input to copy.
+#
+# This is a bug, and not exposure bias: the loop does badly even on a *true* prefix. Lesson 14 uses
+# that difference to tell the two apart.
+#
+# </details>
+#
+# ### Exercise: the shift in a chat model
+#
+# *Code · 7 minutes · 2 points.* A chat model is tuned on one row of `tokens`: a prompt of
+# `prompt_length` tokens, at least one, and then the reply. The row is fed as it stands, so the
+# shift moves to the targets: the output at each position is scored against the token that comes
+# next. Only the reply's tokens are to be predicted.
+#
+# Write `reply_labels`. It takes a 1-D tensor, and returns one of the same length with each
+# position's target. Where there is nothing to score put −100, which torch's `cross_entropy` skips.
+
+
+# %% answer="reply_labels"
+def reply_labels(tokens, prompt_length):
+    ### BEGIN SOLUTION
+    # The prompt's last position predicts the reply's first token. Nothing follows the row's last.
+    labels = torch.full_like(tokens, -100)
+    labels[prompt_length - 1 : -1] = tokens[prompt_length:]
+    return labels
+    ### END SOLUTION
+
+
+# %% check="reply_labels" points=2
+course.check("reply_labels")
+### BEGIN HIDDEN TESTS
+course.mark("reply_labels", tokens=[11, 5, 5, 30, 8, 17, 5, 2], prompt_length=4)
+course.mark("reply_labels", tokens=[6, 9, 2], prompt_length=2)
+course.mark("reply_labels", tokens=[3, 12, 12, 2], prompt_length=1)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## Scheduled sampling in two passes
+#
+# Scheduled sampling needs the model's own token from step $t$ before it can feed step $t + 1$. That
+# brings back the loop, one decoder call for each token, which a transformer was built to avoid.
+# Mihaylova and Martins (2019, arXiv 1906.07651) get round it with two passes. In its plainest form:
+#
+# 1. **Guess.** Make one forced pass, without gradients, and take the model's token at every step.
+# 2. **Mix.** Toss a coin for each input. Keep the true token, or put in the model's guess at it.
+# 3. **Learn.** Make a second pass on the mixed inputs, and score it against the true targets.
+#
+# That is two calls, however long the sequence. Is anything lost?
+
+# %%
+course.forecast("two-pass-inputs")
+
+# %% [markdown]
+# We take the held-out words of eight sounds, set ε = 0 so that every input is the model's own, and
+# compare these inputs with the loop's. The slider repeats the guessing pass on its own result.
+# **How many guessing passes does it take to be sure of the first $k$ inputs?**
+
+# %%
+# demo
+batch = words.held_out.take((words.held_out.target > 0).sum(1) == 9)  # eight sounds and the end
+true_inputs = shift_right(batch.target)
+coins = torch.zeros_like(true_inputs, dtype=torch.bool)  # never the teacher
+with torch.no_grad():
+    state = model.encode(batch.source)
+from_loop = choose_inputs(model, state, true_inputs, coins)
+
+
+def agreement(passes):
+    fed = true_inputs
+    for _ in range(passes):
+        fed = choose_in_one_pass(model, state, fed, coins)
+    return masks.agreement_with_loop((fed == from_loop).double().mean(0))
+
+
+explore(agreement, passes=slider("guessing passes", 1, 1, 8, 1))
+
+# %% [markdown]
+# <details><summary>Compare with what you found</summary>
+#
+# It takes $k - 1$: the start token is free, and each pass settles one more input. To be sure of
+# them all you need as many passes as the loop has.
+#
+# After one pass, every guess was made from a *true* prefix. So the model meets its own single
+# slips, but never the errors that a slip leads to. **Two passes give up the cascade.**
+#
+# </details>
+#
+# Does that matter here? These stored runs use the model above and the schedule of lesson 12.
+# "Scheduled" chooses its inputs in the loop.
+
+# %%
+trial.transformer_verdict()
+
+# %% [markdown]
+# VERDICT
+#
+# ### Exercise: mix the inputs
+#
+# *Code · 7 minutes · 2 points.* Write the middle step, for one sequence of $T$ steps.
+#
+# - `true_inputs`, of shape `(T,)`, is already shifted: it begins with the start token.
+# - `logits`, of shape `(T, vocabulary)`, is what the first pass gave for those inputs.
+# - `coins`, of shape `(T,)`, is true where a step is to be fed the true token.
+#
+# Return the inputs of the second pass, with greedy guesses. The first input is always the start
+# token, whatever its coin says.
+
+
+# %% answer="second_pass_inputs"
+def second_pass_inputs(true_inputs, logits, coins):
+    ### BEGIN SOLUTION
+    # The guess made at step t is the input of step t + 1, so the guesses need the shift too.
+    guesses = logits.argmax(-1)
+    own_inputs = torch.cat([true_inputs[:1], guesses[:-1]])
+    return torch.where(coins, true_inputs, own_inputs)
+    ### END SOLUTION
+
+
+# %% check="second_pass_inputs" points=2
+course.check("second_pass_inputs")
+### BEGIN HIDDEN TESTS
+course.mark(
+    "second_pass_inputs",
+    true_inputs=[1, 5, 6, 7, 3, 4],
+    logits=torch.eye(8)[[4, 3, 5, 6, 7, 2]] - 3,
+    coins=[False, False, True, False, False, True],
+)
+course.mark(
+    "second_pass_inputs",
+    true_inputs=[1, 3, 4],
+    logits=torch.eye(6)[[5, 3, 2]],
+    coins=[True, True, False],
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## Where the idea lives today
+#
+# **Teacher forcing is the default.** Next-token pre-training is the shift and the mask. Tuning on
+# example replies is the same, with your `reply_labels`.
+#
+# **Training on the model's own outputs is alive too, with better targets.** Lesson 12 found the flaw
+# in scheduled sampling: it changes the prefix and keeps the old targets. Two ways round that:
+#
+# - *Ask a teacher about the prefix that was really written.* In on-policy distillation, a small
+#   model generates, and a larger one gives feedback on those very sequences (Agarwal et al., 2023,
+#   arXiv 2306.13649).
+# - *Score the finished output as a whole.* Reinforcement learning from a reward does this. So does
+#   Self Forcing, which trains a video model on frames that it generated itself, with a loss on the
+#   whole video (Huang et al., 2025, arXiv 2506.08009).
+#
+# **How much exposure bias matters is still disputed.**
+#
+# - He et al. (arXiv 1905.10617) gave language models true prefixes and their own. The harm was
+#   limited and did not seem to build up: the models recovered by themselves.
+# - Arora et al. (arXiv 2204.01171) found that errors do build up, that perplexity misses it, and
+#   that the outputs suffer.
+# - Holtzman et al. (arXiv 1904.09751) showed that the decoder alone can make a model's text
+#   repetitive or not, with the weights unchanged.
+# - Bachmann and Nagarajan (arXiv 2403.06963) argue that there is an earlier problem. On a small
+#   planning task, teacher forcing fails to learn a good next-token predictor at all.
+#
+# In lesson 11 you saw a model shrug off a planted loop, and another compound a planted error. Which
+# kind yours is, is a question for an experiment.
+#
+# ### Written answer: read a training script
+#
+# *In words · 5 minutes · 2 points.* A colleague says: "Our transformer has no exposure bias. It is
+# not recurrent, and we never wrote any teacher forcing." Their training step is below, and their
+# model applies a causal mask. Reply in four or five sentences.
+#
+# ```python
+# logits = model(tokens[:, :-1])
+# loss = cross_entropy(logits.flatten(0, 1), tokens[:, 1:].flatten())
+# ```
+#
+# *Rubric.* One point for using the code to say what each step reads in training, and comparing that
+# with generation. One point for a measurement that would show how much it matters for their model.
+
+# %% [markdown] written="read_a_script" points=2
+# The two slices are the shift: each position is fed the true token and scored on the next. With the
+# causal mask, every step reads a true prefix and nothing else, so this one pass equals the loop at
+# ε = 1. In generation the model reads its own tokens, so the mismatch is there, with or without
+# recurrence. Whether it does harm is another matter. On held-out data, I would compare the quality
+# of what the model writes after its own prefix with what it writes after a true prefix of the same
+# length, and see whether the difference grows with that length.
+
+# %% [markdown]
+# ## Self-test
+
+# %%
+course.self_test("13-transformers")
+
+# %% [markdown]
+# ## Three lines to remember
+#
+# - The shift and the causal mask are teacher forcing: one parallel pass equals the loop at ε = 1.
+# - Without either, the forced loss gets *better* and generation fails.
+# - Two passes show a model its own slips, but not the cascades that follow them.
+#
+# Next: [14 · The clinic](14-clinic.ipynb), where a model validates well, generates badly, and you find out why.

@@ -1,0 +1,96 @@
+"""`course sweep`, and the format of the stored runs."""
+
+import math
+from dataclasses import replace
+
+import pytest
+
+from course_utils.layout import CourseError
+from course_utils.models.experiments import running, store
+from course_utils.models.experiments.setups import SEEDS, SWEEPS, TRIAL, Setup
+from course_utils.teaching.sweep import sweep
+
+TINY = Setup("reversal", "lstm", 8, 2, examples=50)
+
+
+def test_an_interrupted_sweep_keeps_the_old_results_and_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setitem(SWEEPS, "tiny", [TINY])
+    (tmp_path / "tiny.json").write_text("old")
+    real, seeds = running.run, []
+
+    def run(setup, checkpoints):
+        seeds.append(setup.seed)
+        if len(seeds) == 3:
+            raise KeyboardInterrupt
+        return real(setup, checkpoints)
+
+    monkeypatch.setattr(running, "run", run)
+    with pytest.raises(KeyboardInterrupt):
+        sweep(["tiny"], tmp_path)
+    assert (tmp_path / "tiny.json").read_text() == "old"
+    sweep(["tiny"], tmp_path)
+    assert seeds == [0, 1, 2, 2, 3, 4]
+    assert [path.name for path in tmp_path.iterdir()] == ["tiny.json"]
+    stored = store.read(tmp_path / "tiny.json")
+    assert stored[TINY][0]["forced_loss"] == pytest.approx(real(TINY)[0]["forced_loss"], abs=1e-4)
+
+
+def test_an_unknown_sweep_is_refused_before_any_training(tmp_path):
+    with pytest.raises(CourseError, match="No sweep is called 'trail'.*trial"):
+        sweep(["trial", "trail"], tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"format": 1}', '{"format": 2, "runs": []}', None])
+def test_a_file_that_cannot_be_read_says_how_to_make_it(tmp_path, text):
+    if text is not None:
+        (tmp_path / "trial.json").write_text(text)
+    with pytest.raises(CourseError, match="course sweep trial"):
+        store.read(tmp_path / "trial.json")
+
+
+def test_nan_is_stored_as_null(tmp_path):
+    store.write(tmp_path / "a.json", {TINY: [{"a": {"b": [math.nan, 0.123456]}}]})
+    assert store.read(tmp_path / "a.json") == {TINY: [{"a": {"b": [None, 0.1235]}}]}
+
+
+@pytest.mark.parametrize("name", SWEEPS)
+def test_what_is_stored_is_what_the_sweep_would_train(name):
+    wanted = [replace(setup, seed=seed) for setup in SWEEPS[name] for seed in SEEDS]
+    assert list(store.read(store.FOLDER / f"{name}.json")) == wanted
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"task": "caption"},
+        {"model": "gru"},
+        {"floor": 90},
+        {"decay": -1},
+        {"steps": 0},
+        {"steps": 1e3},
+        {"steps": 10**7},
+        {"width": 30},
+        {"seed": "1"},
+        {"examples": 100},
+    ],
+)
+def test_a_bad_setting_is_named(change):
+    with pytest.raises(ValueError, match=f"^{next(iter(change))} "):
+        replace(TRIAL["molecules"], **change)
+
+
+def test_the_regimes_are_those_that_the_lesson_describes():
+    expected = {"forced": [1, 1, 1, 1], "scheduled": [1, 0.75, 0.5, 0.5], "self-fed": [0, 0, 0, 0]}
+    for regime, epsilons in expected.items():
+        setup = TRIAL["reversal"].under(regime)
+        assert [setup.epsilon(step) for step in (0, 250, 500, 999)] == epsilons
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("setup", [TRIAL["captions"], TRIAL["reversal"].under("scheduled")])
+def test_todays_code_lands_among_the_stored_seeds(setup):
+    fresh = running.run(setup)[-1]
+    for measure in ("forced_loss", "success", "accuracy_gap"):
+        stored = store.finals(setup, measure)
+        assert stored.min() - 0.05 < fresh[measure] < stored.max() + 0.05
