@@ -62,6 +62,10 @@ def test_a_crash_shows_the_students_line_and_the_smallest_input():
     assert ".py" not in str(found)
 
 
+def test_a_caret_gets_a_tip():
+    assert "`**`" in verdict("base_for", "def base_for(e, k): return e ^ (1 / k)").message
+
+
 def test_a_cell_that_did_not_run_is_a_crash(monkeypatch):
     with pytest.raises(NameError) as caught:
         run("one_step_loss = ln(0.22)", {"__name__": "__main__"})

@@ -14,7 +14,7 @@ Tokens = Sequence[Any]
 
 def teacher_forcing() -> Picture:
     return two_runs(
-        "The same slip at step 2: only the teacher can wipe it away",
+        "The same slip at step 2: the teacher wipes it away, and in use it stays",
         target=[*"HELLO", "end"],
         forced=[*"HALLO", "end"],
         self_fed=[*"HAPPY", "end"],

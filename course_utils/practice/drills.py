@@ -129,7 +129,7 @@ class Drills(Panel):
     def _deal(self) -> None:
         self.cell = self.mastery.next_cell()
         problem = problems.fresh_problem(self.cell, self.random)
-        self.card = Card(f"Cell {self.cell}.", problem, self._record)
+        self.card = Card(f"Case {self.cell}.", problem, self._record)
         self.slot.children = [self.card]
         self._draw_map()
 

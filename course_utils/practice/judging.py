@@ -16,6 +16,11 @@ from .comparing import brief, is_number, leaves, marked_cells, same, shape
 from .exercise import Exercise, Inputs, Verdict, Wrong
 
 RIGHT = Verdict("right", "")
+# For a TypeError on a line that holds one of these.
+TIPS = {
+    "^": "(A power is written `**` in Python.)",
+    "np.max(": "(`np.max` takes one array. The larger of two numbers is `max(a, b)`.)",
+}
 
 
 class _Blank(Exception):
@@ -81,7 +86,9 @@ def crash(error: BaseException, given: str = "") -> Verdict:
     if line.startswith(("course.check(", "course.mark(")):
         line = ""
     evidence = f"{given}\n" + (f"it stops at this line: {line}" if line else "")
-    return Verdict("crashed", f"{type(error).__name__}: {error}"[:400], None, evidence.strip())
+    tips = [tip for sign, tip in TIPS.items() if sign in line and isinstance(error, TypeError)]
+    message = " ".join([f"{type(error).__name__}: {error}"[:400], *tips])
+    return Verdict("crashed", message, None, evidence.strip())
 
 
 def _wrong(reason: str, evidence: str, cells: Any = None) -> Verdict:

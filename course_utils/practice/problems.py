@@ -146,7 +146,7 @@ def reaches_floor(rate: float, floor: float) -> Problem:
 def epsilon_at(k: int, rate: float, floor: float) -> Problem:
     line = 1 - rate * k
     mistakes: dict[str, Function] = {
-        "min-for-max": lambda k, rate, floor: min(floor, 1 - rate * k),
+        "floor-as-ceiling": lambda k, rate, floor: min(floor, 1 - rate * k),
         "epsilon-swapped": lambda *given: 1 - linear_decay(*given),
     }
     if line > floor:  # on the floor, one epoch more or less changes nothing

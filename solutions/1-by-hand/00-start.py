@@ -45,8 +45,8 @@ course.forecast("flawless-outputs")
 #
 # | unit | you will | time |
 # |---|---|---|
-# | 1 · By hand, lessons 00 to 07 | work eight small examples with a calculator | about 3½ hours |
-# | 2 · Train, lessons 08 to 10 | write a decoder's training step, and take the teacher away while it trains | about 2½ hours |
+# | 1 · By hand, lessons 00 to 07 | work eight small examples with a calculator | about 4 hours |
+# | 2 · Train, lessons 08 to 10 | write a decoder's training step, and take the teacher away while it trains | about 3 hours |
 # | 3 · Diagnose, lessons 11 to 14 | make the failures happen, test the cure, and find faults in models | about 3 hours |
 #
 # ## Check that everything works
@@ -87,6 +87,7 @@ explore(count_with_a_slip, slip_at=slider("slip at step", 2, low=1, high=6, step
 # - Type a number with a decimal point and no quotes, such as `1.5`. Arithmetic is fine too.
 # - Keep three decimals at every step.
 # - A function must `return` its result. Printing it is not enough.
+# - The lessons use numpy arrays, which act on all their entries at once. A plain loop is fine too.
 # - No exercise needs an earlier answer, so you can always go on.
 #
 # ### Exercise: count the steps

@@ -24,7 +24,8 @@ course.keep_your_work()
 # $$\ell = -\log p.$$
 #
 # The logarithm is always the natural one, `ln` on a calculator and `np.log` in Python, and the unit
-# of loss is called the *nat*. Training changes the model's weights to make the loss smaller.
+# of loss is called the *nat*. A model's **weights** are the adjustable numbers inside it, and
+# training changes them to make the loss smaller.
 
 # %%
 course.forecast("curve-ends")
@@ -117,11 +118,21 @@ print("product:", p.prod())
 print(f"sum of the losses: {(-np.log(p)).sum():.1f}")
 
 # %% [markdown]
+# Models are trained on a **batch** of sequences at a time, held in a table. numpy can work on a
+# whole table, or along one of its two *axes*.
+
+# %%
+table = np.array([[1, 2, 3], [40, 50, 60]])
+print("largest of all:", table.max())
+print("down each column:", table.max(axis=0))
+print("along each row:", table.max(axis=1))
+
+# %% [markdown]
 # ### Exercise: a batch at once
 #
-# *Code · 5 minutes · 2 points.* Models are trained on a **batch** of sequences at a time. Write
-# `batch_losses`. It takes a two-dimensional numpy array `p`, with a row for each sequence and a
-# column for each step. It returns the loss of each sequence.
+# *Code · 5 minutes · 2 points.* Write `batch_losses`. It takes a table `p`, with a row for each
+# sequence and a column for each step. It returns the loss of each sequence. A sequence may be
+# thousands of steps long.
 
 
 # %% answer="batch_losses"
@@ -137,6 +148,7 @@ course.check("batch_losses")
 ### BEGIN HIDDEN TESTS
 course.mark("batch_losses", p=[[0.31, 0.77, 0.58], [0.92, 0.14, 0.66], [1.0, 0.45, 0.03]])
 course.mark("batch_losses", p=[[0.27], [0.84]])
+course.mark("batch_losses", p=[[0.3, 0.6] * 900])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -157,10 +169,10 @@ course.mark("batch_losses", p=[[0.27], [0.84]])
 #
 # ## The matrix
 #
-# The next five lessons work one example for each situation that teacher forcing can put you in.
-# Lesson 07 then drills all eight.
+# Teacher forcing can put you in eight situations. We call this table of them *the matrix*, and each
+# a *case*. The next five lessons work an example of each, and lesson 07 drills all eight.
 #
-# | cell | situation | the question | example | lesson |
+# | case | situation | the question | example | lesson |
 # |---|---|---|---|---|
 # | A | ε = 1 | What does a good run cost? | 1 | [02](02-cascade-and-gap.ipynb) |
 # | B | ε = 0, one error | What does the error lead to? | 2 | [02](02-cascade-and-gap.ipynb) |

@@ -18,7 +18,7 @@ course.keep_your_work()
 # %% [markdown]
 # ## Example 1: the teacher feeds every step
 #
-# *Cell A of the matrix: ε = 1.* A model spells HELLO, one letter at a step. Each step is fed the
+# *Case A of the matrix: ε = 1.* A model spells HELLO, one letter at a step. Each step is fed the
 # true letter before it, and gives the true next letter the probability $p$. To keep the sums
 # short, this unit does not score the end token.
 #
@@ -84,8 +84,9 @@ course.mark("world_loss", equals=1.441865)
 # %% [markdown]
 # ## Example 2: the model feeds itself
 #
-# *Cell B: ε = 0.* Same word, same weights, no teacher. The model now *samples* each letter from
-# its own probabilities, and is fed what it drew. At step 2 it gives E a healthy 0.8, but the draw
+# *Case B: ε = 0.* Same word, same weights, no teacher. The model now **samples** each letter from
+# its own probabilities, and is fed what it drew. (Always taking the likeliest letter is called
+# **greedy** decoding.) At step 2 it gives E a healthy 0.8, but the draw
 # lands in the other 0.2 and it writes A. We go on scoring it against HELLO.
 #
 # | step | 1 | 2 | 3 | 4 | 5 |
@@ -153,7 +154,7 @@ explore(
 #
 # ## Example 3: putting a number on the harm
 #
-# *Cell C.* We have two totals for one model on one word. How should we compare them?
+# *Case C.* We have two totals for one model on one word. How should we compare them?
 
 # %%
 course.forecast("gap-kind")
@@ -217,7 +218,8 @@ course.mark("cat_gap", equals=2.772589)
 #
 # *Code · 6 minutes · 2 points.* Write `running_gap`. It takes two numpy arrays of probabilities, of
 # the same length. It returns an array of that length, whose first entry is the loss gap of step 1,
-# whose second is the loss gap of steps 1 and 2 together, and so on.
+# whose second is the loss gap of steps 1 and 2 together, and so on. A loop will do; so will
+# numpy's `np.cumsum`.
 
 
 # %% answer="running_gap"

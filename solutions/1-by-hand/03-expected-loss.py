@@ -18,7 +18,7 @@ course.keep_your_work()
 # %% [markdown]
 # ## Example 4: a coin decides
 #
-# *Cell D of the matrix: 0 < ε < 1.* Look at a single step, just after the model has made an error.
+# *Case D of the matrix: 0 < ε < 1.* Look at a single step, just after the model has made an error.
 # Fed the true token, this step has a loss of 0.9. Fed the model's own wrong token, it has a loss of
 # 1.6. The coin is fair: ε = 0.5.
 #
@@ -28,12 +28,16 @@ course.keep_your_work()
 course.forecast("mixed-step")
 
 # %% [markdown]
+# <details><summary>Made your forecast? Open the steps</summary>
+#
 # **Step 1. Weight each loss by its chance,** because in the long run that is the share of the runs
 # that pay it.
 #
 # **Step 2. Add,** because every run goes one way or the other, and none goes both.
 #
 # $$\mathbb{E}[\ell] = \varepsilon \, \ell_\text{truth} + (1 - \varepsilon) \, \ell_\text{own}$$
+#
+# </details>
 
 # %%
 loss_truth, loss_own = 0.9, 1.6
@@ -153,28 +157,25 @@ running_means(paid, expected(0.5))
 # **Look closer.** The straight line belongs to one step. Over a sequence, one coin changes what the
 # model says next, and so what the next coin chooses between. Take the target AAA and a model that
 # sees only the last token. It gives A a probability of 0.4 at the start, 0.9 after A, and 0.2 after
-# B, and its own token is always the likelier one.
+# B, and it decodes greedily: B at the start, A after A, and B after B. Steps 2 and 3 have a coin each.
+#
+# | coin of step 2 | coin of step 3 | fed | chance |
+# |---|---|---|---|
+# | teacher | either | start, A, A | ε |
+# | own | teacher | start, B, A | (1 − ε) ε |
+# | own | own | start, B, B | (1 − ε)² |
 
 # %%
-p_of_a = {"start": 0.4, "A": 0.9, "B": 0.2}
-
-
-def expected_total(epsilon, fed="start", steps=3):
-    if steps == 0:
-        return 0
-    own = "A" if p_of_a[fed] > 0.5 else "B"
-    after_truth = expected_total(epsilon, "A", steps - 1)
-    after_own = expected_total(epsilon, own, steps - 1)
-    return -np.log(p_of_a[fed]) + epsilon * after_truth + (1 - epsilon) * after_own
-
+row_losses = -np.log([[0.4, 0.9, 0.9], [0.4, 0.2, 0.9], [0.4, 0.2, 0.2]]).sum(axis=1)
 
 for epsilon in (1, 0.5, 0):
-    print(f"ε = {epsilon}: {expected_total(epsilon):.3f}")
-print(f"a straight line at 0.5: {(expected_total(1) + expected_total(0)) / 2:.3f}")
+    chances = np.array([epsilon, (1 - epsilon) * epsilon, (1 - epsilon) ** 2])
+    print(f"ε = {epsilon}: {(chances * row_losses).sum():.3f}")
+print(f"a straight line at 0.5: {(row_losses[0] + row_losses[2]) / 2:.3f}")
 
 # %% [markdown]
-# Half a teacher removes more than half of the harm here, because one true token puts this model
-# back on track for good.
+# Half a teacher removes more than half of the harm here. Once this greedy model has been fed one A,
+# it says A by itself, and needs no more help.
 #
 # ### Exercise: how often is the teacher there throughout?
 #

@@ -4,7 +4,7 @@
 # **What happens with the shortest output, and with the smallest probability?**
 #
 # Extremes test whether you understand a formula, and they are where code breaks. You will work
-# both, and write a loss that does not break. About 30 minutes.
+# both, and write a loss that does not break. About 45 minutes.
 
 # %%
 import numpy as np
@@ -18,7 +18,7 @@ course.keep_your_work()
 # %% [markdown]
 # ## Example 5: an output of one token
 #
-# *Cell E of the matrix: T = 1.* A model answers a question with a single token, YES, and gives it
+# *Case E of the matrix: T = 1.* A model answers a question with a single token, YES, and gives it
 # $p = 0.6$. As before, we do not score the end token.
 
 # %%
@@ -75,14 +75,18 @@ course.mark("gap_with_end", equals=0.864997)
 # %% [markdown]
 # ## Example 6: a probability near zero
 #
-# *Cell F: p → 0.* Deep in a cascade, a model is all but certain of the wrong token. It gives the
+# *Case F: p → 0.* Deep in a cascade, a model is all but certain of the wrong token. It gives the
 # true one $p = 10^{-4}$, which Python writes as `1e-4`. That is far up the left of the red curve.
 
 # %%
 course.forecast("tiny-p")
 
 # %% [markdown]
+# <details><summary>Made your forecast? Open the first step</summary>
+#
 # **Step 1. Pull out the exponent,** since $\log a^n = n \log a$. So $-\log 10^{-4} = 4 \log 10$.
+#
+# </details>
 
 # %%
 loss = 4 * np.log(10)
@@ -90,15 +94,16 @@ print(f"loss at p = 1e-4: {loss:.3f}")
 
 # %% [markdown]
 # **Step 2. Go to the limit,** because a computer will: a small enough probability rounds to 0.
-# Training moves each weight along its **gradient**, the slope of the loss. The slope of $-\log p$ is
-# $-1/p$, and on the way to the weights it is multiplied by $p$. See what that gives. `nan` stands
-# for "not a number", and it spreads to every weight that it touches.
+# Training nudges each weight downhill on the loss, and the slope that it follows is called the
+# **gradient**. That slope is a product: how steep the red curve is, times how much the weight moves
+# $p$. At $p = 0$ the first is infinite and the second is 0. Their product is `nan`, "not a number",
+# and it ruins every weight that it touches.
 
 # %%
 p = np.float64(0)
 with np.errstate(all="ignore"):  # numpy would warn us, with good reason
     print("limit as p → 0:", -np.log(p))
-    print("gradient:", (-1 / p) * p)
+    print("gradient, infinity times 0:", np.inf * 0)
 
 # %% [markdown]
 # **Step 3. Keep $p$ away from 0.** There are two common ways, and both use a tiny number $\eta$
@@ -152,13 +157,13 @@ course.mark("clamped_total", equals=21.416413)
 # %% [markdown]
 # **Look closer.** A clamp makes the loss finite, but also flat, so the model learns nothing from its
 # worst mistakes. Libraries do better. A model's raw output is one score $z_i$ for each token, called
-# a **logit**, and **softmax** turns the scores into probabilities:
+# a **logit**. **Softmax** turns the scores into probabilities: take $e^{z}$ of each, and divide by
+# their total, which is written $\sum_j e^{z_j}$. Now take $-\log$ of the true token's probability:
 #
-# $$p_i = \frac{e^{z_i}}{\sum_j e^{z_j}}.$$
+# $$-\log \frac{e^{z_\text{true}}}{\sum_j e^{z_j}} = \log \sum_j e^{z_j} - z_\text{true}.$$
 #
-# With a little algebra the loss comes straight from the logits, and the tiny $p$ is never formed.
-# This is called *log-softmax*. Here are both ways for two tokens, with the true one far behind. We
-# measure each slope by nudging the true token's logit.
+# The right-hand side is called *log-softmax*, and it never forms the tiny $p$. Here are both ways for
+# two tokens, with the true one far behind. We measure each slope by nudging the true token's logit.
 
 
 # %%
@@ -167,21 +172,23 @@ def with_clamp(z_true, z_other):
 
 
 def with_log_softmax(z_true, z_other):
-    return np.log(1 + np.exp(z_other - z_true))
+    return np.log(np.exp(z_true) + np.exp(z_other)) - z_true
 
 
 for way in (with_clamp, with_log_softmax):
     slope = (way(0.001, 30) - way(0, 30)) / 0.001
     print(f"{way.__name__}: loss {way(0, 30):.3f}, slope {slope:.1f}")
-print("and in 16-bit floats, the floor 1e-9 is", np.float16(1e-9))
+print("1e-9 in the short floats that large models use:", np.float16(1e-9))
 
 # %% [markdown]
+# The last line is one more reason not to trust a floor: it can itself round to 0.
+#
 # ### Exercise: a loss that does not break
 #
-# *Code, harder · 10 minutes · 2 points.* Write `loss_from_logits`. It takes a numpy array with any
+# *Code, harder · 15 minutes · 2 points.* Write `loss_from_logits`. It takes a numpy array with any
 # number of logits, and the index of the true token. It returns the exact loss, with no clamp, even
-# when the logits are as large as 1000. Start by asking what happens to $p_i$ if you subtract the
-# same number from every logit.
+# when the logits are as large as 1000, where `np.exp` gives infinity. Subtracting the same number from
+# every logit changes no probability. Which number makes every `np.exp` safe?
 
 
 # %% answer="loss_from_logits"
@@ -199,6 +206,7 @@ course.check("loss_from_logits")
 ### BEGIN HIDDEN TESTS
 course.mark("loss_from_logits", logits=[0.3, -1.7, 2.2, 1.1], true_index=3)
 course.mark("loss_from_logits", logits=[950.0, 20.0, 949.0], true_index=1)
+course.mark("loss_from_logits", logits=[3.0, 1.0, 990.0, 2.0, 0.0], true_index=0)
 ### END HIDDEN TESTS
 
 # %% [markdown]

@@ -19,7 +19,7 @@ course.keep_your_work()
 # %% [markdown]
 # ## Example 7: a translation
 #
-# *Cell G of the matrix.* A translator has two parts. An **encoder** reads the **source**, here the
+# *Case G of the matrix.* A translator has two parts. An **encoder** reads the **source**, here the
 # French *Je suis heureux*, and sums it up in a list of numbers called the **context**. The decoder
 # starts from that context and writes the **target**, a word at a step.
 #
@@ -104,7 +104,7 @@ course.mark("sentence_perplexity", equals=2.236068)
 #
 # *Code · 6 minutes · 2 points.* Write `corpus_perplexity`. It takes a list of numpy arrays, one for
 # each sentence, holding the $p$ of its steps. The lengths differ. It returns one perplexity for them
-# all, in which every token counts equally.
+# all, in which every token counts equally. `np.concatenate` joins arrays end to end.
 
 
 # %% answer="corpus_perplexity"

@@ -18,7 +18,7 @@ course.keep_your_work()
 # %% [markdown]
 # ## Example 8: a straight line with a floor
 #
-# *Cell H of the matrix.* At ε = 1 the model never meets its own mistakes. At ε = 0 a beginner meets
+# *Case H of the matrix.* At ε = 1 the model never meets its own mistakes. At ε = 0 a beginner meets
 # nothing else. **Scheduled sampling** starts at the first and moves towards the second.
 #
 # An **epoch** is one pass through the training data, and we count epochs $k$ from 0. This schedule
@@ -30,10 +30,14 @@ course.keep_your_work()
 course.forecast("floor-epoch")
 
 # %% [markdown]
+# <details><summary>Made your forecast? Open the steps</summary>
+#
 # **Step 1. Solve the line for the floor,** because the `max` changes sides where the two are equal:
 # $1 - 0.01\,k = 0.5$.
 #
 # **Step 2. Read off any epoch,** say 30, by working out both sides and taking the larger.
+#
+# </details>
 
 
 # %%

@@ -3,8 +3,8 @@
 #
 # **Can you do all eight without looking back?**
 #
-# Five cards go over the examples that you worked, and then the drills give you new numbers for as
-# long as you like. Nothing here is marked. Keep a calculator at hand. About 25 minutes.
+# Five cards go over the main results of this unit, and then the drills give you new numbers for as
+# long as you like. Nothing here is marked. Keep a calculator at hand. About 45 minutes.
 
 # %%
 import course_utils as course

@@ -6,4 +6,4 @@ p_from_loss = Decimal("0.247")
 
 
 def batch_losses(table):
-    return [-math.log(math.prod(row)) for row in table]
+    return [sum(math.log(1 / p) for p in row) for row in table]

@@ -23,7 +23,7 @@ TOTAL_MISTAKES = {
 GAP_MISTAKES = {
     **log_slips(loss_gap, sign="gap-reversed"),
     "gap-as-ratio": lambda forced, own: sequence_loss(own) / sequence_loss(forced),
-    "mean-for-sum": lambda forced, own: loss_gap(forced, own) / len(own),
+    "gap-per-token": lambda forced, own: loss_gap(forced, own) / len(own),
     "gap-of-probabilities": lambda forced, own: (forced - own).sum(),
     "no-baseline": lambda forced, own: sequence_loss(own),
 }

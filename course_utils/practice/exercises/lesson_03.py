@@ -42,6 +42,7 @@ EXERCISES = {
             "coin-for-start": lambda epsilon, steps: epsilon**steps,
             "shared-coin": lambda epsilon, steps: epsilon,
             "epsilon-swapped": lambda epsilon, steps: (1 - epsilon) ** (steps - 1),
+            "power-brackets": lambda epsilon, steps: epsilon**steps - 1,
             "chances-added": lambda epsilon, steps: epsilon * (steps - 1),
         },
     ),

@@ -29,11 +29,15 @@ def _naive_loss(logits: Any, true_index: int) -> float:
     return -np.log(np.exp(logits[true_index]) / np.exp(logits).sum())
 
 
+def _shifted(logits: Any) -> Any:
+    return logits - logits.max()
+
+
 def _must_stay_finite(function: Callable[..., Any], logits: Any, true_index: int) -> Any:
-    is_extreme = np.abs(logits).max() > 700  # exp() leaves the range of a float near 709
     loss = function(logits, true_index)
-    if is_extreme and isinstance(loss, float) and not np.isfinite(loss):
-        raise Wrong("exp-overflow")
+    # exp() leaves the range of a float near 709, upwards and downwards.
+    if logits.max() > 700 and isinstance(loss, float) and not np.isfinite(loss):
+        raise Wrong("exp-overflow" if np.ptp(logits) < 700 else "far-apart-logits")
     return loss
 
 
@@ -62,11 +66,13 @@ EXERCISES = {
             {"logits": [0.0, 1.0], "true_index": 0},
             {"logits": [2.0, -1.0, 0.5], "true_index": 2},
             {"logits": [1000.0, 1001.0], "true_index": 1},
-            {"logits": [0.0, 900.0, 5.0], "true_index": 0},
+            {"logits": [0.0, 1000.0, 5.0, 0.0], "true_index": 0},
         ],
         {
             **log_slips(loss_from_logits),
             "exp-overflow": _naive_loss,
+            "far-apart-logits": lambda logits, index: _naive_loss(_shifted(logits), index),
+            "half-shifted": lambda z, index: np.logaddexp.reduce(_shifted(z)) - z[index],
             "clamped-not-exact": lambda *given: min(loss_from_logits(*given), -np.log(1e-9)),
             "favourite-token": lambda logits, _: loss_from_logits(logits, logits.argmax()),
         },

@@ -12,7 +12,7 @@ FLOOR_EPOCH_MISTAKES = {
     "epoch-off-by-one": lambda rate, floor: floor_epoch(rate, floor) + 1,
     "epoch-off-by-one/early": lambda rate, floor: floor_epoch(rate, floor) - 1,
     "solved-for-zero": lambda rate, floor: 1 / rate,
-    "epsilon-swapped": lambda rate, floor: floor / rate,
+    "floor-as-distance": lambda rate, floor: floor / rate,
 }
 
 
@@ -29,12 +29,14 @@ EXERCISES = {
         [{"k": k, "warm_up": 2, "rate": 0.1, "floor": 0.4} for k in (0, 2, 3, 6, 20)]
         + [{"k": 9, "warm_up": 5, "rate": 0.05, "floor": 0.1}],
         {
-            "min-for-max": lambda k, w, rate, floor: min(floor, 1 - rate * max(0, k - w)),
-            "min-for-max/after": lambda k, w, r, floor: min(floor, 1 - r * (k - w)) if k > w else 1,
+            "floor-as-ceiling": lambda k, w, rate, floor: min(floor, 1 - rate * max(0, k - w)),
+            "floor-as-ceiling/after": lambda k, w, r, floor: (
+                min(floor, 1 - r * (k - w)) if k > w else 1
+            ),
             "epsilon-swapped": lambda *given: 1 - warm_epsilon(*given),
             "epoch-off-by-one": lambda k, *rest: warm_epsilon(k + 1, *rest),
             "epoch-off-by-one/late": lambda k, *rest: warm_epsilon(k - 1, *rest),
-            "floor-ignored": lambda k, w, rate, floor: 1 - rate * max(0, k - w),
+            "falls-through-floor": lambda k, w, rate, floor: 1 - rate * max(0, k - w),
             "above-one": lambda k, w, rate, floor: max(floor, 1 - rate * (k - w)),
             "jump-after-warm-up": lambda k, w, r, floor: max(floor, 1 - r * k) if k > w else 1,
         },
@@ -45,6 +47,7 @@ EXERCISES = {
         {
             "epsilon-swapped": lambda epsilon, k: (1 - epsilon) ** (1 / k),
             "epoch-off-by-one": lambda epsilon, k: epsilon ** (1 / (k + 1)),
+            "power-brackets": lambda epsilon, k: epsilon**1 / k,
             "power-for-root": lambda epsilon, k: epsilon**k,
             "linear-for-exponential": lambda epsilon, k: 1 - (1 - epsilon) / k,
         },
