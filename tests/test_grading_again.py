@@ -1,6 +1,7 @@
 """Regrading, resuming, and working beside Formgrader, the exchange and the learning platforms."""
 
 import contextlib
+import json
 import os
 import sys
 import sysconfig
@@ -22,12 +23,12 @@ from classroom import (
     write_files,
     zipped,
 )
-from copies import copy_course, module
+from copies import copy_course, module, replace_in
 from playwright.sync_api import expect
 
 from course_utils import layout
 from course_utils.teaching.grading import grade
-from course_utils.teaching.grading.sample_class import write_class
+from course_utils.teaching.grading.sample_class import filled, right_answers, write_class
 
 pytestmark = pytest.mark.kernel
 
@@ -45,6 +46,27 @@ def nbgrader(folder, *arguments):
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     env = os.environ | {"PATH": path, "JUPYTER_DATA_DIR": str(folder / ".jupyter")}
     module("nbgrader", *arguments, cwd=folder, env=env)
+
+
+def test_every_lessons_solution_gets_full_marks_and_no_note(tmp_path):
+    lessons = [each for each in lessons_of(layout.ROOT).values() if each.tests]
+    for lesson in lessons:
+        notebook = filled(lesson, right_answers(lesson) | dict.fromkeys(lesson.written, "Because."))
+        write_files(tmp_path / "in" / "ann", {f"{lesson.id[::-1]}": json.dumps(notebook).encode()})
+    grade(tmp_path / "in", tmp_path / "out", jobs=1)
+    assert scores(tmp_path / "out") == {("ann", e.id): sum(e.points.values()) for e in lessons}
+    for row, lesson in zip(read_rows(tmp_path / "out/grades.csv"), lessons, strict=True):
+        assert (
+            row["note"].startswith("Written answers: 0 of") if lesson.written else not row["note"]
+        )
+
+
+def test_a_lesson_that_does_not_start_is_nobodys_zero(root, tmp_path):
+    write_files(tmp_path / "in", {"ann.ipynb": Paper(root, ESSAY, twice="twice = 4")})
+    replace_in(root / "solutions" / UNIT / f"{ESSAY}.py", "import course_utils", "import absent")
+    with pytest.raises(layout.CourseError, match="first cell of 20-essay fails.*absent"):
+        grade(tmp_path / "in", tmp_path / "out", root=root)
+    assert not list(tmp_path.glob("out/runs/*/*"))
 
 
 def test_a_second_run_grades_only_what_changed(root, tmp_path, capsys):
@@ -103,7 +125,12 @@ def test_a_platforms_download_comes_back_as_its_upload(
     write_files(
         tmp_path, {"in.zip": zipped({name: Paper(root, **RIGHT)}), "r.csv": roster.encode()}
     )
+    earlier = b'<p id="nothing-came">'  # a page from before the work came in
+    write_files(tmp_path / "out/feedback", {"12.html": earlier, "mine.html": b""})
     grade(tmp_path / "in.zip", tmp_path / "out", tmp_path / "r.csv", root=root)
+    pages = {page.stem: page.read_bytes() for page in (tmp_path / "out/feedback").iterdir()}
+    assert len(pages) == 3 and "mine" in pages
+    assert [name[-2:] for name, page in pages.items() if earlier in page] == ["11"]
     assert (tmp_path / f"out/upload-{platform}.csv").read_text("utf-8") == upload
     absent, present = read_rows(tmp_path / "out/grades.csv")
     assert (absent["status"], present["status"]) == ("missing", "graded")
@@ -115,6 +142,7 @@ def test_a_mark_given_in_formgrader_survives_a_regrade_and_reaches_the_export(
 ):
     folder, out = tmp_path / "in", tmp_path / "out"
     answer = "It reads its errors back. <script>window.ran = 1</script> $y_{<t}$"
+    answer += " [one](javascript:1) [two][x] ![](attachment:pasted.png)\n\n[x]: javascript:2"
     write_files(folder, {"ann.ipynb": Paper(root, ESSAY, twice="twice = 5", why=answer)})
     grade(folder, out, root=root)
     assert "3 waiting for a person" in read_rows(out / "grades.csv")[0]["note"]
@@ -133,6 +161,7 @@ def test_a_mark_given_in_formgrader_survives_a_regrade_and_reaches_the_export(
                 page.locator(field).fill(value)
                 page.locator(field).blur()
         assert page.evaluate("window.ran") is None
+        assert page.locator(".rendered_html a[href^=javascript]").count() == 0
 
     write_files(folder, {"ann.ipynb": Paper(root, ESSAY, twice="twice = 4", why=answer)})
     grade(folder, out, root=root)

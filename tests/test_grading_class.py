@@ -119,7 +119,12 @@ def students(root, scratch):
     return {
         **{name: ({FILE: file}, 4, "graded", "") for name, file in full.items()},
         **{name: ({FILE: file}, 2, "graded", "") for name, file in half.items()},
-        "nbgrader": ({f"{UNIT}/{FILE}": whole, f"{UNIT}/timestamp.txt": b"2026-01-02 03:04:05 UTC"}, 4, "graded", ""),
+        "nbgrader": (
+            {f"{UNIT}/{FILE}": whole, f"{UNIT}/timestamp.txt": b"2026-01-02 03:04:05 UTC"},
+            4,
+            "graded",
+            "",
+        ),
         "renamed": ({"homework.ipynb": whole}, 4, "graded", ""),
         "beside-blank": ({"a.ipynb": whole, FILE: blank}, 4, "graded", "Took a.ipynb"),
         "json": ({f"{FILE}.json": whole}, 4, "graded", ""),
@@ -130,26 +135,68 @@ def students(root, scratch):
         "packed": ({"work.zip": packed}, 4, "graded", ""),
         "packed-twice": ({"all.zip": zipped({"work.zip": packed})}, 4, "graded", ""),
         "litter": (
-            {FILE: wrong(), f".ipynb_checkpoints/{FILE}": whole, f"__MACOSX/._{FILE}": b"\0", "Thumbs.db": b"x"},
-            2, "graded", "",
+            {
+                FILE: wrong(),
+                f".ipynb_checkpoints/{FILE}": whole,
+                f"__MACOSX/._{FILE}": b"\0",
+                "Thumbs.db": b"x",
+            },
+            2,
+            "graded",
+            "",
         ),
-        "second-try": ({FILE: wrong().duplicate("running_gap", source=RIGHT["running_gap"])}, 4, "graded", "several cells"),
+        "second-try": (
+            {FILE: wrong().duplicate("running_gap", source=RIGHT["running_gap"])},
+            4,
+            "graded",
+            "several cells",
+        ),
         "kills": ({FILE: paper(world_loss=kills)}, 3, "graded", "world_loss was stopped. It ended"),
-        "kills-in-test": ({FILE: paper(running_gap=function(kills.replace("\n", ";")))}, 2, "graded", "running_gap was stopped"),
-        "own-cell-kills": ({FILE: paper().add(kills, "cat_gap")}, 4, "graded", "An added cell was stopped"),
-        "hangs": ({FILE: paper(cat_gap="import time\ntime.sleep(999)")}, 3, "graded", "more than 4 seconds"),
+        "kills-in-test": (
+            {FILE: paper(running_gap=function(kills.replace("\n", ";")))},
+            2,
+            "graded",
+            "running_gap was stopped",
+        ),
+        "own-cell-kills": (
+            {FILE: paper().add(kills, "cat_gap")},
+            4,
+            "graded",
+            "An added cell was stopped",
+        ),
+        "hangs": (
+            {FILE: paper(cat_gap="import time\ntime.sleep(999)")},
+            3,
+            "graded",
+            "more than 4 seconds",
+        ),
         "bare-except": ({FILE: paper(world_loss=bare)}, 3, "graded", "more than 4 seconds"),
-        "borrows": ({FILE: paper(running_gap=PACKAGE + "running_gap = lesson_02.running_gap")}, 4, "graded", "running_gap only calls the package"),
+        "borrows": (
+            {FILE: paper(running_gap=PACKAGE + "running_gap = lesson_02.running_gap")},
+            4,
+            "graded",
+            "running_gap only calls the package",
+        ),
         "blank": ({FILE: blank}, 0, "blank", ""),
         "cut-off": ({FILE: cut}, 2, "damaged", "cut off"),
         "cut-early": ({FILE: whole[:60]}, 0, "unreadable", "cut off"),
         "empty": ({FILE: b""}, 0, "unreadable", "is empty"),
         "pdf": ({"work.pdf": b"%PDF-1.7"}, 0, "unreadable", "work.pdf is not a notebook"),
-        "other-course": ({"x.ipynb": b'{"cells": []}'}, 0, "unreadable", "not a lesson of this course"),
+        "other-course": (
+            {"x.ipynb": b'{"cells": []}'},
+            0,
+            "unreadable",
+            "not a lesson of this course",
+        ),
         "escapes": ({"w.zip": zipped({f"../{FILE}": whole})}, 0, "unreadable", "leaves its folder"),
-        "later-pack": ({"w.zip": zipped({"course-pack.json": b'{"format": 2}'})}, 0, "unreadable", "format 2"),
+        "later-pack": (
+            {"w.zip": zipped({"course-pack.json": b'{"format": 2}'})},
+            0,
+            "unreadable",
+            "format 2",
+        ),
         "absent": ({}, 0, "missing", ""),
-    }  # fmt: skip
+    }
 
 
 @pytest.fixture(scope="module")

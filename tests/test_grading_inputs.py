@@ -10,9 +10,10 @@ from classroom import ESSAY, FILE, RIGHT, UNIT, Paper, lessons_of, make_course, 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from course_utils import layout
 from course_utils.layout import CourseError
 from course_utils.teaching.cli import main
-from course_utils.teaching.grading import limits
+from course_utils.teaching.grading import limits, records
 from course_utils.teaching.grading.choosing import Recogniser
 from course_utils.teaching.grading.collecting import Submission, by_student, listed, notebooks_in
 from course_utils.teaching.grading.notebooks import read_notebook
@@ -44,6 +45,7 @@ LAYOUTS = [
     (["course-pack.json", f"{UNIT}/{FILE}"], {"class": 2}),
     ([f"{UNIT}/{FILE}", "2-train/08-x.ipynb"], {"class": 2}),
     (["02-ann/a.ipynb", "03-bob/a.ipynb"], {"02-ann": 1, "03-bob": 1}),
+    (["hw_1_2_ann.ipynb", "hw_1_2_bob.ipynb"], {"hw_1_2_ann": 1, "hw_1_2_bob": 1}),
     (["01-ann.ipynb", "02-bob.ipynb"], {"01-ann": 1, "02-bob": 1}),
     (["José/a.ipynb", "Jose\u0301/b.ipynb", "bob/a.ipynb"], {"José": 2, "bob": 1}),
     (
@@ -57,7 +59,7 @@ LAYOUTS = [
          f"Ré O'Roe_73_assignsubmission_file_{FILE}"],
         {"Jane Doe_71": 2, "Jane Doe_72": 1, "Ré O'Roe_73": 1},
     ),
-    (["Jane Doe_71_assignsubmission_file/a.ipynb", "Jane Doe_71_assignsubmission_file/b.ipynb"], {"Jane Doe_71": 2}),
+    ([f"Jane Doe_71_assignsubmission_file/{n}.ipynb" for n in "ab"], {"Jane Doe_71": 2}),
 ]  # fmt: skip
 
 
@@ -159,6 +161,13 @@ def test_a_written_answer_is_found_wherever_it_was_put(root):
     ]:
         assert works(root, paper)[ESSAY].written == {"why": text}
     assert works(root, Paper(root, ESSAY).strip())[ESSAY].written == {}
+    question = Paper(root, ESSAY).cells[-3]
+    for source, written in {
+        f"{question['source']}\n{text}": {"why": text},
+        "Old words": {},
+    }.items():
+        paper = Paper(root, ESSAY).edit(question["id"], source=source)
+        assert works(root, paper)[ESSAY].written == written
 
 
 IMPORT = "from course_utils.arithmetic import loss\n"
@@ -194,6 +203,21 @@ def test_keys_are_distinct_and_safe_as_file_names(students):
     assert not any(set(key) & set("/\\=[") or key[0] in ". " or key[-1] in ". " for key in keys)
 
 
+def test_a_change_to_an_exercises_reference_calls_for_its_lesson_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(layout, "PACKAGE", tmp_path)
+
+    def digests(**changed):
+        files = {"lesson_01": b"", "lesson_02": b"import lesson_01", "lesson_03": b"", "slips": b""}
+        named = {f"{name}.py": text for name, text in (files | changed).items()}
+        write_files(tmp_path / "practice/exercises", named)
+        return [records._checking_code.__wrapped__(number) for number in ("01", "02", "03")]
+
+    before = digests()
+    for name, expected in {"lesson_01": [0, 1], "lesson_03": [2], "slips": [0, 1, 2]}.items():
+        after = digests(**{name: b"x = 1"})
+        assert [index for index in range(3) if before[index] != after[index]] == expected
+
+
 CLEAN = "id,name\n007,Zoë Müller\n12,Bob Ng\n"
 
 
@@ -226,6 +250,7 @@ def roster_of(tmp_path, content):
         "Name\n\n" + CLEAN.replace("id,name", " Student ID , FULL NAME ") + "12,Bob Ng\n",
         "Last name,First name,ID\nMüller,Zoë,'007\nNg,Bob,12.0\n",
         CLEAN.replace("007", '"=""007"""'),
+        f"```csv\n{CLEAN}```\n",
         workbook(),
     ],
 )

@@ -1,7 +1,6 @@
 """`course check`, `course pack` and `course restore`. The notebooks are the only record."""
 
 import re
-import sys
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +14,7 @@ from .grading import limits
 from .grading.carrying import Work
 from .grading.choosing import Choice, Recogniser
 from .grading.collecting import Problem, listed, notebooks_in
+from .grading.console import say
 from .grading.lessons import Lesson, released_lessons
 from .grading.notebooks import Notebook
 from .grading.running import Outcome, Pool, Runner, usable_cores
@@ -30,7 +30,7 @@ def report_progress(paths: Sequence[Path]) -> None:
     choice = _read(paths, lessons)
     for problem in choice.problems:
         if ".ipynb" in problem.label or problem.label in map(str, paths):
-            print(f"Skipped: {problem.reason}")
+            say(f"Skipped: {problem.reason}")
     if not choice.works:
         raise CourseError(f"There is no lesson in {', '.join(map(str, paths))}.")
     found = [choice.works[lesson.id] for lesson in lessons if lesson.id in choice.works]
@@ -43,8 +43,8 @@ def report_progress(paths: Sequence[Path]) -> None:
     for work, state in zip(found, states, strict=True):
         _print_lesson(work, state)
     done = sum(outcome.state == "right" for state in states for outcome in state.values())
-    print(f"\n{done} of {sum(map(len, states))} done, by the checks that you can see.")
-    print(_next(found, states, lessons))
+    say(f"\n{done} of {sum(map(len, states))} done, by the checks that you can see.")
+    say(_next(found, states, lessons))
 
 
 def _work_folder() -> Path:
@@ -82,27 +82,13 @@ def _states(work: Work, verdicts: dict[str, Outcome]) -> dict[str, Outcome]:
 def _print_lesson(work: Work, state: dict[str, Outcome]) -> None:
     done = sum(outcome.state == "right" for outcome in state.values())
     tally = f"{done} of {len(state)}" if state else "nothing to check"
-    _say(f"{work.lesson.id:<26}{tally if work.attempted or not state else 'not started'}")
+    say(f"{work.lesson.id:<26}{tally if work.attempted or not state else 'not started'}")
     for note in work.notes:
-        _say(f"  Note: {note}")
+        say(f"  Note: {note}")
     for name, outcome in state.items() if work.attempted else ():
-        _say(f"  {SIGNS.get(outcome.state, '!')} {name}")
+        say(f"  {SIGNS.get(outcome.state, '!')} {name}")
         if outcome.message and outcome.state != "not attempted":
-            _say(textwrap.indent(textwrap.fill(outcome.message, 90), " " * 6))
-
-
-def _say(text: str) -> None:
-    """Old Windows consoles, and pipes there, cannot show every character."""
-    encoding = sys.stdout.encoding or "utf-8"
-    try:
-        text.encode(encoding)
-    except UnicodeEncodeError:
-        text = (
-            text.translate(str.maketrans("✓○✗−", "+-x-"))
-            .encode(encoding, "replace")
-            .decode(encoding)
-        )
-    print(text)
+            say(textwrap.indent(textwrap.fill(outcome.message, 90), " " * 6))
 
 
 def _next(found: list[Work], states: list[dict[str, Outcome]], lessons: list[Lesson]) -> str:
@@ -125,10 +111,10 @@ def pack_command(folder: Path, out: Path | None) -> None:
     if target.exists():
         raise CourseError(f"{target} exists, and was left alone. Choose another name with --out.")
     target.write_bytes(packed.content)
-    _say("\n".join(packed.files))
+    say("\n".join(packed.files))
     if packed.without_outputs:
-        print("To keep the pack small, the cells' outputs were left out.")
-    _say(f"Packed into {target}. Only saved work is in it.")
+        say("To keep the pack small, the cells' outputs were left out.")
+    say(f"Packed into {target}. Only saved work is in it.")
 
 
 def restore_command(file: Path, folder: Path) -> None:
@@ -136,4 +122,4 @@ def restore_command(file: Path, folder: Path) -> None:
         raise CourseError(f"{file} is not a file. Name the zip that you packed or downloaded.")
     if file.stat().st_size > 2 * packing.MAX_BYTES:
         raise CourseError(f"{file} is too large to be a pack.")
-    _say("\n".join(packing.restore(file.read_bytes(), str(file), folder)))
+    say("\n".join(packing.restore(file.read_bytes(), str(file), folder)))

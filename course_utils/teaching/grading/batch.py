@@ -3,7 +3,6 @@
 import contextlib
 import math
 import sys
-import time
 from collections import Counter, deque
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -21,6 +20,7 @@ from . import limits
 from .carrying import Work
 from .choosing import Recogniser
 from .collecting import RECEIPTS, Problem, Submission, by_student, listed, notebooks_in
+from .console import Progress, say
 from .gradebook import update_gradebook
 from .lessons import Lesson, solution_lessons
 from .pages import write_pages
@@ -50,10 +50,11 @@ def grade(
         _require_built(wanted, root)
         course_names = [name for lesson in course for name in (lesson.id, lesson.unit)]
         handed_in, remarks = by_student(files, submissions, course_names)
-        for remark in remarks:
-            print(remark)
         if not handed_in:
             raise CourseError(f"There are no submissions in {submissions}.")
+        platforms = sorted({each.platform.title() for each in handed_in} - {""})
+        layout_note = f", named as {' and '.join(platforms)} names them" if platforms else ""
+        say("\n".join([*remarks, f"Submissions: {len(handed_in)}{layout_note}."]))
         sandbox = find_sandbox([root, out, submissions, *filter(None, [roster])])
         if sandbox.why_none:
             print(
@@ -85,7 +86,7 @@ class Batch:
 
     def run(self, submissions: Sequence[Submission], pool: Pool) -> None:
         running: deque[Future[None]] = deque()
-        progress = _Progress(len(submissions))
+        progress = Progress(len(submissions))
         for submission in submissions:
             student = Student(safe_key(submission.student, self.keys), submission.student)
             choice = self.recogniser.choose(notebooks_in(submission.files))
@@ -237,36 +238,21 @@ def _require_built(lessons: list[Lesson], root: Path) -> None:
                 raise CourseError(f"{path} was edited. Run `course build`, then grade again.")
 
 
-class _Progress:
-    """One line that updates on a terminal; a line for each tenth in a log."""
-
-    def __init__(self, total: int) -> None:
-        self.total, self.done, self.start = total, 0, time.monotonic()
-
-    def advance(self) -> None:
-        self.done += 1
-        line = f"Student {self.done} of {self.total}, {time.monotonic() - self.start:.0f} s"
-        if sys.stdout.isatty():
-            print(f"\r{line}", end="\n" * (self.done == self.total), flush=True)
-        elif 10 * self.done // self.total > 10 * (self.done - 1) // self.total:
-            print(line, flush=True)
-
-
 def _report(
     batch: Batch, lessons: list[Lesson], students: list[Student], others: list[str]
 ) -> None:
     out = batch.records.folder
     statuses = Counter(result.status for student in students for result in student.results.values())
-    print(f"Lessons: {', '.join(lesson.id for lesson in lessons) or 'none was recognised'}.")
-    print(f"Notebooks: {batch.counts['run']} run, {batch.counts['reused']} unchanged.")
-    print(f"Rows: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}.")
+    say(f"Lessons: {', '.join(lesson.id for lesson in lessons) or 'none was recognised'}.")
+    say(f"Notebooks: {batch.counts['run']} run, {batch.counts['reused']} unchanged.")
+    say(f"Rows: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}.")
     if unmatched := sum(bool(student.notes) for student in students):
-        print(f"Submissions that match nobody on the roster: {unmatched}. Their rows say so.")
+        say(f"Submissions that match nobody on the roster: {unmatched}. Their rows say so.")
     if others:
-        print(f"Students in the gradebook, but not in this run or its sheets: {len(others)}.")
+        say(f"Students in the gradebook, but not in this run or its sheets: {len(others)}.")
     if waiting := sum(student.waiting for student in students):
-        print(
+        say(
             f"Written answers worth {number(waiting)} points wait for you. Start JupyterLab in "
             f"{out}, mark them in Formgrader, and run this command again."
         )
-    print(f"Wrote {out / 'grades.csv'}. Start with {out / 'class.html'}.")
+    say(f"Wrote {out / 'grades.csv'}. Start with {out / 'class.html'}.")

@@ -13,13 +13,13 @@ import tempfile
 import time
 import warnings
 from pathlib import Path
-from typing import Any
 
 import psutil
 from nbgrader.api import Gradebook
 
 from ... import layout
 from ...labs.zips import MB
+from ..bench.rows import Row
 from .lessons import Lesson, solution_lessons
 from .sample_class import write_class
 
@@ -27,7 +27,7 @@ UNIT, LESSON = "1-by-hand", "02-cascade-and-gap"
 Marks = dict[tuple[str, str], float]
 
 
-def compare(students: int = 5, sizes: tuple[int, int] = (10, 100)) -> list[dict[str, Any]]:
+def compare(students: int = 5, sizes: tuple[int, int] = (10, 100)) -> list[Row]:
     unit = [lesson for lesson in solution_lessons(layout.ROOT) if lesson.unit == UNIT]
     with tempfile.TemporaryDirectory() as scratch:
         lesson = [each for each in unit if each.id == LESSON]
@@ -37,7 +37,7 @@ def compare(students: int = 5, sizes: tuple[int, int] = (10, 100)) -> list[dict[
         ]
 
 
-def _against_stock(scratch: Path, unit: list[Lesson], students: int) -> dict[str, Any]:
+def _against_stock(scratch: Path, unit: list[Lesson], students: int) -> Row:
     course = scratch / "stock"
     shutil.copytree(layout.SOLUTIONS / UNIT, course / "solutions" / UNIT)
     shutil.copy(layout.ROOT / "nbgrader_config.py", course)
@@ -55,39 +55,37 @@ def _against_stock(scratch: Path, unit: list[Lesson], students: int) -> dict[str
             for student, lesson in deserved
         }
     ours, _, marks = _grade(course / "submitted", scratch / "ours")
-    name = f"grade unit 1 for {students} students, against nbgrader autograde"
-    is_met = stock / ours >= 3 and marks == theirs == deserved
-    return _row(name, stock, ours, "s", "3× as fast, with the same marks", is_met)
+    _require_same(marks, theirs, "nbgrader's")
+    _require_same(marks, deserved, "those deserved")
+    return _row(f"unit 1, {students} students: stock nbgrader", stock, ours, "s", 0.33)
 
 
-def _growth(scratch: Path, lessons: list[Lesson], sizes: tuple[int, int]) -> list[dict[str, Any]]:
-    seconds, memory, are_right = [], [], True
+def _growth(scratch: Path, lessons: list[Lesson], sizes: tuple[int, int]) -> list[Row]:
+    seconds, memory = [], []
     for size in sizes:
         deserved = write_class(scratch / f"class-{size}", lessons, size)
         took, peak, marks = _grade(scratch / f"class-{size}", scratch / f"out-{size}")
+        _require_same(marks, deserved, "those deserved")
         seconds.append(took / size)
         memory.append(peak / MB)
-        are_right &= marks == deserved
-    classes = f"{sizes[1]} students on lesson 02, against {sizes[0]}"
-    is_linear, is_level = seconds[1] <= seconds[0], memory[1] <= 1.15 * memory[0]
+    classes = f"lesson 02, {sizes[0]} then {sizes[1]} students"
     return [
-        _row(
-            f"time for each of {classes}",
-            seconds[0],
-            seconds[1],
-            "s",
-            "no more",
-            is_linear and are_right,
-        ),
-        _row(f"peak memory for {classes}", memory[0], memory[1], "MB", "within 15%", is_level),
+        _row(f"{classes}: time for each", seconds[0], seconds[1], "s", 1.0),
+        _row(f"{classes}: peak memory", memory[0], memory[1], "MB", 1.15),
     ]
 
 
-def _row(
-    name: str, baseline: float, ours: float, unit: str, target: str, met: bool
-) -> dict[str, Any]:
-    measured = {"name": name, "baseline": baseline, "ours": ours, "unit": unit}
-    return measured | {"ratio": baseline / ours, "target": target, "met": met}
+def _require_same(ours: Marks, others: Marks, whose: str) -> None:
+    if differing := sorted({key for key, _ in ours.items() ^ others.items()}):
+        raise layout.CourseError(f"The marks of `course grade` are not {whose}: {differing}")
+
+
+def _row(name: str, baseline: float, ours: float, unit: str, target: float) -> Row:
+    ratio = ours / baseline
+    met = ratio <= target
+    return Row(
+        name=name, baseline=baseline, ours=ours, unit=unit, ratio=ratio, target=target, met=met
+    )
 
 
 def _grade(submissions: Path, out: Path) -> tuple[float, int, Marks]:
@@ -119,4 +117,8 @@ def _measure(folder: Path, module: str, *arguments: str) -> tuple[float, int]:
 
 if __name__ == "__main__":
     for row in compare(10, (30, 300)):
-        print("{name}: {baseline:.3g} → {ours:.3g} {unit}, {ratio:.2f}×, met: {met}".format(**row))
+        print(
+            "{name}: {baseline:.3g} to {ours:.3g} {unit}, ratio {ratio:.2f}, met: {met}".format(
+                **row
+            )
+        )

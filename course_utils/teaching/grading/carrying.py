@@ -48,17 +48,25 @@ def carry_over(notebook: Notebook, lesson: Lesson) -> Work:
     for place, cell in _own_cells(cells, lesson, answers):
         own[place].append(cell)
     work.own = dict(own)
-    for name in lesson.written:
-        at = lesson.position(name)
-        # Without its metadata, an answer is known by where it stands: under its question.
-        parts = [c for c in own[at - 1] + own[at] if c.kind != "code" or name in _labels(c)]
-        texts = (_TEXT_STUB.sub("", c.source.replace(lesson.cells[at].source, "")) for c in parts)
-        if text := "\n\n".join(dict.fromkeys(filter(None, map(str.strip, texts)))):
-            work.written[name] = text[: limits.CELL_CHARACTERS]
+    texts = {name: _written_answer(name, lesson, own) for name in lesson.written}
+    work.written = {name: text for name, text in texts.items() if text}
     if work.answers:
         work.steps = _steps(work, own)
         _flag_borrowed(work)
     return work
+
+
+def _written_answer(name: str, lesson: Lesson, own: dict[int, list[Cell]]) -> str:
+    """Whatever the student wrote under the question, in its cell or in any other."""
+    at = lesson.position(name)
+    question, blank = lesson.cells[at - 1 : at + 1]
+    parts = []
+    for cell in own[at - 1] + own[at]:
+        is_reworded = cell.id == question.id and question.source not in cell.source
+        if name in _labels(cell) or (cell.kind != "code" and not is_reworded):
+            text = cell.source.replace(question.source, "").replace(blank.source, "")
+            parts.append(_TEXT_STUB.sub("", text).strip())
+    return "\n\n".join(dict.fromkeys(filter(None, parts)))[: limits.CELL_CHARACTERS]
 
 
 def _labels(cell: Cell) -> set[str]:

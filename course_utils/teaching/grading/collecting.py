@@ -21,7 +21,7 @@ from .notebooks import Notebook, decode, read_notebook
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_")
 _CANVAS = re.compile(
     r"(?:(?P<name>[^\W\d]\w*?)_)??(?P<late>LATE_)?(?P<id>anon_[^\W_]+|\d+)"
-    r"_(?:\d+_.+|(?:text|link)\.html)$"
+    r"_(?:(?P<file>\d+)_.+|(?:text|link)\.html)$"
 )
 _PAPERS = {".csv", ".tsv", ".xlsx", ".txt", ".md", ".log"}
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # from nbgrader's exchange
@@ -84,9 +84,12 @@ def by_student(
         return [Submission(whole, files=[file for file in files if file.read])], []
 
     submissions: dict[str, Submission] = {}
+    # Canvas numbers each file. Names that share that number only look like its names.
+    numbers = [found["file"] for top in tops if (found := _CANVAS.match(top)) and found["file"]]
+    may_be_canvas = len(numbers) == len(set(numbers))
     for file in files:
         top, is_loose = file.path.parts[0], len(file.path.parts) == 1 and file.read is not None
-        owner = _from_platform(top, is_loose)
+        owner = _from_platform(top, is_loose and may_be_canvas)
         if owner is None and is_loose and file.path.suffix.lower() in _PAPERS and not _kind(file):
             remarks.append(f"Ignored {top!r}: it is no notebook, and in no student's folder.")
             continue

@@ -35,7 +35,8 @@ def update_gradebook(
             _register(book, lesson)
         known = set(book.db.scalars(select(api.Student.id)))
         for student in students:
-            if student.key not in known:
+            is_absent = all(result.status == "missing" for result in student.results.values())
+            if student.key not in known and not is_absent:
                 book.db.execute(insert(api.Student.__table__), {"id": student.key})
             if name := " ".join(re.sub(r"^\W+|[^\w '.-]", " ", student.name).split()):
                 nameless = (api.Student.id == student.key, api.Student.first_name.is_(None))

@@ -43,8 +43,11 @@ def marked_copy(work: Work, run: Run) -> dict[str, Any]:
 
 
 def _harmless(markdown: str) -> str:
-    """Formgrader runs the HTML in Markdown. A space stops a tag, and does not spoil $y_{<t}$."""
-    return re.sub(r"<(?=[A-Za-z/!?])", "< ", markdown)
+    """Formgrader runs Markdown's HTML and javascript: links, and fails on a missing attachment.
+
+    A space stops a tag or a link, and does not spoil a formula such as $y_{<t}$.
+    """
+    return re.sub(r"<(?=[A-Za-z/!?])|\](?=:|\((?!https?://))", r"\g<0> ", markdown)
 
 
 def _code(source: str, outputs: list[dict[str, Any]]) -> dict[str, Any]:

@@ -28,6 +28,7 @@ _TEMPLATES.filters["prose"] = lambda text: Markup(
     re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text)))
 )
 _BINS = 10
+_NOTHING_CAME = b'<p id="nothing-came">'
 
 
 def write_pages(records: Records, lessons: Sequence[Lesson], students: Sequence[Student]) -> None:
@@ -38,6 +39,11 @@ def write_pages(records: Records, lessons: Sequence[Lesson], students: Sequence[
             parts.append((lesson.id, result, list(_answers(lesson, result, record))))
         page = _TEMPLATES.get_template("feedback.html").render(student=student, parts=parts)
         write_file(records.folder / "feedback" / f"{student.key}.html", page.encode())
+    # Someone who was absent has another key once their work comes in from a platform.
+    keys = {student.key for student in students}
+    for old in (records.folder / "feedback").glob("*.html"):
+        if old.stem not in keys and _NOTHING_CAME in old.read_bytes():
+            old.unlink()
     page = _TEMPLATES.get_template("class.html").render(_summary(lessons, students))
     write_file(records.folder / "class.html", page.encode())
 

@@ -177,7 +177,7 @@ def _roster(rows: list[list[str]], start: int, label: str) -> Roster:
         ids = [re.sub(r"^(\d+)[.,]0+$", r"\1", cells[key]) for key in IDS if cells.get(key)]
         name = " ".join((first(NAMES) or f"{first(FIRST_NAMES)} {first(LAST_NAMES)}").split())
         is_filler = not ids and (platform or not _words(name))  # such as Canvas's Points Possible
-        if is_filler or row == header:
+        if is_filler or row == header or not _words(" ".join(row)):
             continue
         if ids and re.fullmatch(r"\d([.,]\d+)?E\+\d+", ids[0], re.IGNORECASE):
             raise CourseError(

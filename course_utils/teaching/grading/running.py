@@ -182,6 +182,9 @@ class Runner:
             break
         if self.is_cancelled:  # whatever was ended on the way must not become a mark
             raise KeyboardInterrupt
+        if work.steps and work.lesson.release and outcomes[0].state != "right":
+            # No student's code has run by then, so this must not become anybody's zero.
+            raise CourseError(f"The first cell of {work.lesson.id} fails. {outcomes[0].message}")
         verdicts = dict.fromkeys(work.lesson.tests, Outcome("not attempted"))
         answers = {s.name: outcomes[i] for i, s in enumerate(work.steps) if s.role == "answer"}
         for index, step in enumerate(work.steps):
