@@ -182,7 +182,7 @@ def test_a_bad_example_gets_a_sentence_and_the_last_one_stays(live, text, senten
 def test_a_mistake_cannot_be_planted_past_the_end(live):
     live.typed.value, live.plant.value = "123", 5
     settle(live)
-    assert "only 4 steps" in live.refusal.value and live.plant.value is None
+    assert "only 4 steps" in live.refusal.value and live.plant.value == 0
 
 
 def test_an_example_said_to_have_an_error_has_one(live):

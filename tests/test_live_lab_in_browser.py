@@ -76,7 +76,8 @@ def test_steer_pause_resume_reset_plant_and_interrupt(lab):
     panel.get_by_label("digits").fill("538467")
     page.keyboard.press("Enter")
     expect(panel).to_contain_text("typed by you")
-    panel.get_by_label("plant a mistake at").select_option("step 2")
+    for _ in range(2):
+        panel.locator(".tf-plant").get_by_role("slider").press("ArrowRight")
     expect(panel.locator("table .planted")).to_have_text(["9!", "9!"])
 
     press("Reset")
@@ -87,7 +88,7 @@ def test_steer_pause_resume_reset_plant_and_interrupt(lab):
     press("Scheduled sampling")
     press("Train")
     expect(panel).to_contain_text(re.compile(r"At ε = 0\.8"))
-    expect(panel.get_by_label("schedule")).to_have_value("linear")
+    expect(panel.locator(".mod-active").first).to_have_text("linear")
 
 
 def test_the_keyboard_alone_works_it(lab):
@@ -106,15 +107,27 @@ def test_the_keyboard_alone_works_it(lab):
     tab_to(panel.get_by_role("button", name="Pause"))
     page.keyboard.press("Enter")
     expect(panel).to_contain_text("Paused")
-    tab_to(panel.get_by_role("slider"))
+    tab_to(panel.locator(".tf-epsilon").get_by_role("slider"))
     page.keyboard.press("ArrowLeft")
     expect(panel).to_contain_text("At ε = 0.99")
     tab_to(panel.get_by_role("button", name="Self-feeding"))
     page.keyboard.press("Enter")
     expect(panel).to_contain_text("At ε = 0.00")
+    tab_to(panel.get_by_role("button", name="exponential"))
+    page.keyboard.press("Space")
+    expect(panel).to_contain_text("At ε = 1.00")
+    tab_to(panel.get_by_role("button", name="CSV"))
+    page.keyboard.press("Space")
+    expect(panel).to_contain_text("Saved two-lanes-1.csv")
+    with page.expect_download() as download:
+        tab_to(panel.get_by_role("link", name="Download"))
+        page.keyboard.press("Enter")
+    assert (
+        download.value.path().read_bytes() == (lab.folder / "2-train/two-lanes-1.csv").read_bytes()
+    )
     tab_to(panel.get_by_label("digits"))
     page.keyboard.type("538467\n")
     expect(panel).to_contain_text("typed by you")
-    tab_to(panel.get_by_label("plant a mistake at"))
-    page.keyboard.press("ArrowDown")
+    tab_to(panel.locator(".tf-plant").get_by_role("slider"))
+    page.keyboard.press("ArrowRight")
     expect(panel.locator("table .planted")).to_have_count(2)

@@ -27,7 +27,9 @@ STRETCH = 3000  # the lab pauses by itself at each multiple of this many steps
 FAINT_RUNS = 4
 REDRAW_SECONDS = 0.5
 STILL_STEPS = 100
-PACES = {"10 steps/s": 10, "25 steps/s": 25, "60 steps/s": 60, "flat out": math.inf}
+PACES = {"10": 10, "25": 25, "60": 60, "most": math.inf}
+PACE = 25
+LARGEST_SEED = 9999
 # A preset's setting of ε, and what it costs.
 PRESETS: dict[str, tuple[float | str, str]] = {
     "Teacher forcing": (1.0, "One quick pass a step, but the model never meets its own mistakes."),
@@ -46,15 +48,15 @@ class LiveLab(Panel):
     def __init__(self, task: Reversal, seed: int = 0) -> None:
         self.state = state = LabState(task, seed)
         self.worker = Worker(self._step, self._draw, self._show_error)
-        self.worker.pace, self.drawn_at = PACES["25 steps/s"], 0.0
+        self.worker.pace, self.drawn_at = PACE, 0.0
 
         self.train_button = self._button("Train", self._train, button_style="primary", icon="play")
         self.train_button.layout.width = "96px"
         self.pause_button = self._button("Pause", self._pause, icon="pause")
         self.reset_button = self._button("Reset", self._reset, icon="undo")
         self.progress = widgets.IntProgress(max=STRETCH, layout={"flex": "1", "width": "60px"})
-        self.status = widgets.HTML(layout={"width": "205px"})
-        self.pace = self._menu("pace", PACES, partial(setattr, self.worker, "pace"), 25)
+        self.status = widgets.HTML(layout={"width": "200px"})
+        self.pace = self._dial("steps/s", PACES, PACE, partial(setattr, self.worker, "pace"), 190)
 
         self.epsilon = slider("ε", 1.0).add_class("tf-epsilon")
         self.epsilon.layout = {"flex": "1", "min_width": "240px"}
@@ -63,24 +65,31 @@ class LiveLab(Panel):
             name: self._button(name, partial(self._preset, setting), tooltip=cost)
             for name, (setting, cost) in PRESETS.items()
         }
-        self.schedule = self._menu("schedule", [BY_HAND, *SCHEDULES], self._preset)
+        self.schedule = self._toggles("schedule", [BY_HAND, *SCHEDULES], self._preset)
         feedback = partial(setattr, state, "feedback")
-        self.feedback = self._menu("feedback", ["argmax", "sample"], feedback)
-        self.seed = self._menu("seed", sorted({*range(5), seed}), self._reseed, seed)
-        self.export_button = self._button("Export CSV", self._export, icon="download")
+        self.feedback = self._toggles("feedback", ["argmax", "sample"], feedback)
+        self.seed = widgets.BoundedIntText(
+            seed, 0, LARGEST_SEED, description="seed", style=FULL_LABEL, layout={"width": "92px"}
+        )
+        self._on_change(self.seed, self._reseed)
+        self.export_button = self._button(
+            "CSV", self._export, icon="download", tooltip="Export all runs"
+        )
 
         self.typed = widgets.Text(
             description="digits",
             placeholder="type, then Enter",
             continuous_update=False,
             style=FULL_LABEL,
-            layout={"width": "190px"},
+            layout={"width": "172px"},
         )
         self._on_change(self.typed, self._type)
         self.another = self._button("Next example", partial(self._next_example, False))
         self.find_error = self._button("Next with an error", partial(self._next_example, True))
-        steps = {"no step": None} | {f"step {n}": n for n in range(1, task.longest + 2)}
-        self.plant = self._menu("plant a mistake at", steps, self._plant)
+        steps = {"no step": 0} | {f"step {n}": n for n in range(1, task.longest + 2)}
+        self.plant = self._dial("plant a mistake at", steps, 0, self._plant, 330).add_class(
+            "tf-plant"
+        )
 
         self.cost, self.message, self.tiles, self.curves, self.lanes, self.refusal = (
             widgets.HTML() for _ in range(6)
@@ -108,16 +117,22 @@ class LiveLab(Panel):
     def _button(self, text: str, job: Callable[[], Any], **options: Any) -> widgets.Button:
         return button(text, partial(self.worker.submit, job), **options)
 
-    def _menu(
-        self, label: str, options: Any, job: Callable[[Any], Any], value: Any = None
-    ) -> widgets.Dropdown:
-        menu = widgets.Dropdown(
-            options=options, description=label, style=FULL_LABEL, layout={"width": "max-content"}
+    # No dropdowns: in a notebook, JupyterLab takes the keys that would work them.
+    def _toggles(self, label: str, options: list[str], job: Callable[[Any], Any]) -> widgets.Widget:
+        style = FULL_LABEL | {"button_width": "auto"}
+        toggles = widgets.ToggleButtons(options=options, description=label, style=style)
+        self._on_change(toggles, job)
+        return toggles
+
+    def _dial(
+        self, label: str, options: dict[str, Any], value: Any, job: Callable[[Any], Any], width: int
+    ) -> widgets.Widget:
+        dial = widgets.SelectionSlider(
+            options=list(options.items()), value=value, description=label, style=FULL_LABEL
         )
-        if value is not None:
-            menu.value = value
-        self._on_change(menu, job)
-        return menu
+        dial.layout.width = f"{width}px"
+        self._on_change(dial, job)
+        return dial
 
     def _on_change(self, control: widgets.Widget, job: Callable[[Any], Any]) -> None:
         def changed(change: Any) -> None:
@@ -163,20 +178,20 @@ class LiveLab(Panel):
         except ValueError as error:
             self.refusal.value = notice("wrong", "", prose(str(error)))
         else:
-            self.state.plant = self.plant.value = None
+            self.state.plant, self.plant.value = None, 0
             self.refusal.value = ""
 
     def _next_example(self, with_error: bool) -> None:
         self.state.next_example(with_error)
-        self.typed.value, self.refusal.value, self.plant.value = "", "", None
+        self.typed.value, self.refusal.value, self.plant.value = "", "", 0
 
-    def _plant(self, step: int | None) -> None:
+    def _plant(self, step: int) -> None:
         try:
-            self.state.set_plant(step)
+            self.state.set_plant(step or None)
             self.refusal.value = ""
         except ValueError as error:
             self.refusal.value = notice("wrong", "", prose(str(error)))
-            self.plant.value = self.state.plant
+            self.plant.value = self.state.plant or 0
 
     def _export(self) -> None:
         if not history:
@@ -249,8 +264,8 @@ def live_lab(seed: int = 0) -> LiveLab | None:
     """Open a lab. Any other lab is paused, and its runs show here as faint lines."""
     if is_grading():
         return None
-    if type(seed) is not int or not 0 <= seed < 2**31:
-        raise ValueError(f"seed must be a whole number from 0 to {2**31 - 1}, but is {seed!r}")
+    if type(seed) is not int or not 0 <= seed <= LARGEST_SEED:
+        raise ValueError(f"seed must be a whole number from 0 to {LARGEST_SEED}, but is {seed!r}")
     for worker in pause_all():
         worker.wait(5)
     lab = LiveLab(_task(), seed)
