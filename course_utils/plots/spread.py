@@ -26,7 +26,7 @@ def dots(axes: Axes, groups: Mapping[str, Floats], colours: Sequence[str] = ()) 
         axes.plot(place + offsets, values, marker, color=colour, markersize=size, clip_on=False)
         if len(values) > 1:
             axes.hlines(values.mean(), place - 0.3, place + 0.3, color=colour, linewidth=1.2)
-    axes.set_xticks(range(len(groups)), list(groups), fontsize=9)
+    axes.set_xticks(range(len(groups)), list(groups), fontsize=8.5)
     axes.set_xlim(-0.55, len(groups) - 0.45)
 
 

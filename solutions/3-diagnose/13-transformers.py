@@ -17,7 +17,7 @@ from course_utils.models.decoding import generate
 from course_utils.models.forcing import choose_inputs, shift_right
 from course_utils.models.metrics import evaluate
 from course_utils.models.tasks.pronunciation import Pronunciation
-from course_utils.models.tokens import START
+from course_utils.models.tokens import PAD, START
 from course_utils.models.trainer import Trainer
 from course_utils.models.transformer import Transformer
 from course_utils.models.two_pass import choose_in_one_pass
@@ -52,7 +52,8 @@ print("targets:", *(f"{sound:8}" for sound in sounds(target)))
 #
 # **The causal mask** says what each step may read. `tril` keeps the lower triangle of a table, so
 # row $t$ is true up to column $t$ and false after it. An LSTM needs no mask, since it has not yet
-# been given the later inputs.
+# been given the later inputs. In the course's own code these two lines are `shift_right`, in
+# `models/forcing.py`, and `causal_mask`, in `models/transformer.py`.
 #
 # Switch each line off in turn. **Is either one enough by itself to hide the answers?**
 
@@ -216,11 +217,11 @@ course.forecast("two-pass-inputs")
 # %% [markdown]
 # We take the held-out words of eight sounds, set ε = 0 so that every input is the model's own, and
 # compare these inputs with the loop's. The slider repeats the guessing pass on its own result.
-# **How many guessing passes does it take to be sure of the first $k$ inputs?**
+# **How many guessing passes make the first $k$ inputs the loop's, in every word?**
 
 # %%
 # demo
-batch = words.held_out.take((words.held_out.target > 0).sum(1) == 9)  # eight sounds and the end
+batch = words.held_out.take((words.held_out.target != PAD).sum(1) == 9)  # eight sounds and the end
 true_inputs = shift_right(batch.target)
 coins = torch.zeros_like(true_inputs, dtype=torch.bool)  # never the teacher
 with torch.no_grad():
@@ -240,22 +241,24 @@ explore(agreement, passes=slider("guessing passes", 1, 1, 8, 1))
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# It takes $k - 1$: the start token is free, and each pass settles one more input. To be sure of
-# them all you need as many passes as the loop has.
+# At most $k - 1$: the start token is free, and each pass settles at least one more input. Most
+# words settle sooner, but only as many passes as the loop has can guarantee them all.
 #
 # After one pass, every guess was made from a *true* prefix. So the model meets its own single
 # slips, but never the errors that a slip leads to. **Two passes give up the cascade.**
 #
 # </details>
 #
-# Does that matter here? These stored runs use the model above and the schedule of lesson 12.
-# "Scheduled" chooses its inputs in the loop.
+# These stored runs use the model above and the schedule of lesson 12.
+# "Scheduled" chooses its inputs in the loop. Does the shortcut cost anything here?
 
 # %%
 trial.transformer_verdict()
 
 # %% [markdown]
-# VERDICT
+# Nothing that we can see. The two ways of choosing the inputs end within the spread of the seeds. Both trim the gap,
+# and neither gets more words right than plain forcing, just as with the LSTM. Words are short and
+# leave little room for a cascade, so do not carry this result over to long outputs untested.
 #
 # ### Exercise: mix the inputs
 #

@@ -1,0 +1,159 @@
+"""What lessons 11 to 13 say about trained models holds on each of five seeds."""
+
+import numpy as np
+import pytest
+
+from course_utils.models.experiments.setups import (
+    AMOUNTS,
+    FORGETFUL,
+    LONGER,
+    REGIMES,
+    TRANSFORMER,
+    TRIAL,
+    WIDTHS,
+)
+from course_utils.models.experiments.store import curves, finals
+from course_utils.models.experiments.symptoms import MOLECULE_LENGTHS, WORD_LENGTHS
+from course_utils.models.lstm import EncoderDecoder
+from course_utils.models.tasks.twins import Twins
+from course_utils.models.trainer import Trainer
+from course_utils.plots import degeneration, trial
+
+CAPTIONS, MOLECULES, WORDS = TRIAL["captions"], TRIAL["molecules"], TRIAL["pronunciation"]
+
+
+def regimes(task, measure):
+    return [finals(TRIAL[task].under(regime), measure) for regime in REGIMES]
+
+
+def rises(groups, by):
+    """The means rise from each group to the next, and every seed from the first to the last."""
+    return (np.diff(np.mean(groups, axis=1)) > 0).all() and (groups[-1] - groups[0] > by).all()
+
+
+def test_endless_loops_need_little_training_and_greedy_decoding():
+    greedy, sampled = (curves(CAPTIONS, decoder, "endless") for decoder in ("greedy", "sampled"))
+    assert greedy[:, 0].min() > 0.9 and sampled.max() < 0.1
+    assert greedy[curves(CAPTIONS, "step") >= 100].max() < 0.01
+    assert curves(CAPTIONS, "sampled", "right")[:, 0].max() < 0.01
+
+
+def test_repeats_fade_with_training():
+    for decoder in ("greedy", "sampled"):
+        repeats = curves(CAPTIONS, decoder, "repeats")
+        assert rises([finals(LONGER, decoder, "repeats"), *repeats.T[[-1, 5, 3]]], by=0.3)
+
+
+def test_a_planted_repeat_starts_no_loop_but_costs_an_object():
+    for times in "23":
+        assert finals(CAPTIONS, "planted", times, "endless").max() == 0
+        assert finals(CAPTIONS, "planted", times, "says it again").max() < 0.05
+        assert finals(CAPTIONS, "planted", times, "names the rest").max() < 0.05
+    assert finals(CAPTIONS, "planted", "1", "names the rest").min() > 0.55
+
+
+def test_drift_is_fluent_and_comes_from_the_prefix():
+    own, forced = (finals(FORGETFUL, "drift", lane) for lane in ("self-fed", "forced"))
+    planted = finals(FORGETFUL, "planted_invention")
+    assert finals(CAPTIONS, "greedy", "invents").max() < 0.02
+    assert finals(FORGETFUL, "drift", "fluent").min() > 0.98
+    assert (own[:, -1] > own[:, 0] + 0.15).all() and (own[:, -1] > 4 * forced[:, -1]).all()
+    assert (forced[:, -1] < forced[:, 0] - 0.05).all()
+    assert abs(planted - forced)[:, :-1].max() < 0.1
+    assert (forced[:, -1] + 0.15 < planted[:, -1]).all() and (planted[:, -1] < own[:, -1]).all()
+
+
+@pytest.mark.parametrize("task", TRIAL)
+def test_success_only_dips_while_perplexity_improves(task):
+    success, loss = curves(TRIAL[task], "success"), curves(TRIAL[task], "forced_loss")
+    dips = (np.diff(loss) < 0) & (np.diff(success) < 0)
+    many_are_right = task in ("captions", "molecules")
+    assert dips.any() == many_are_right
+    assert not (dips[:, 1:] & dips[:, :-1]).any() and np.diff(success).min() > -0.07
+    gap = curves(TRIAL[task], "self_fed_loss") - loss
+    assert ((gap[:, -1] > gap[:, 5]) == many_are_right).all()
+
+
+def test_like_perplexities_hide_unlike_outputs():
+    assert abs(finals(CAPTIONS, "forced_loss") - finals(WORDS, "forced_loss")).max() < 0.05
+    assert (finals(CAPTIONS, "success") - finals(WORDS, "success")).min() > 0.35
+
+
+def test_severity():
+    assert rises([-finals(MOLECULES, "valid_by_length", n) for n in MOLECULE_LENGTHS], by=0.3)
+    assert rises([-finals(MOLECULES, "valid_by_structure", n) for n in ("0", "1", "2", "3+")], 0.2)
+    assert rises([finals(WORDS, "gap_by_length", n) for n in WORD_LENGTHS], by=0.05)
+    for setups in (WIDTHS, AMOUNTS):
+        gaps = [finals(setup, "accuracy_gap") for setup in setups.values()]
+        assert rises(gaps[::-1], by=0.05) and gaps[-1].min() > 0.05
+
+
+def test_on_reversal_scheduled_sampling_teaches_recovery_and_no_more():
+    forced, scheduled, _ = regimes("reversal", "self_fed_recovery")
+    assert (scheduled - forced).min() > 0.05
+    forced, scheduled, self_fed = regimes("reversal", "success")
+    change = scheduled - forced
+    assert change.min() < 0 < change.max() and abs(change.mean()) < 0.05
+    assert self_fed.mean() < forced.mean() - 0.05
+
+
+def test_on_pronunciation_it_changes_little():
+    forced, scheduled, _ = regimes("pronunciation", "self_fed_recovery")
+    assert 0 < (scheduled - forced).mean() < 0.03
+    forced, scheduled, self_fed = regimes("pronunciation", "success")
+    assert abs(scheduled - forced).max() < 0.03 and scheduled.mean() < forced.mean()
+    assert (forced - self_fed).min() > 0.03
+
+
+def test_where_many_outputs_are_right_it_wrecks_the_model():
+    forced, scheduled, _ = regimes("captions", "success")
+    assert forced == pytest.approx(0.9, abs=0.04) and scheduled == pytest.approx(0.45, abs=0.07)
+    repeats = finals(CAPTIONS.under("scheduled"), "greedy", "repeats")
+    assert repeats == pytest.approx(0.5, abs=0.08)
+    forced, scheduled, self_fed = regimes("molecules", "success")
+    assert forced == pytest.approx(0.7, abs=0.1) and scheduled.max() < 0.1
+    assert self_fed.mean() < scheduled.mean()
+    assert finals(MOLECULES.under("self-fed"), "accuracy_gap").max() < 0.02
+
+
+@pytest.mark.parametrize("task", TRIAL)
+@pytest.mark.parametrize("measure", ["self_fed_loss", "accuracy_gap"])
+def test_the_gap_shrinks_on_every_task(task, measure):
+    forced, scheduled, self_fed = regimes(task, measure)
+    assert (scheduled < forced).all() and (self_fed < forced).all()
+
+
+def test_training_longer_helps_and_sampling_does_not():
+    right = finals(CAPTIONS, "greedy", "right")
+    assert (finals(CAPTIONS, "greedy", "repeats") > (1 - right) / 2).all()
+    assert (finals(CAPTIONS, "sampled", "right") < right - 0.05).all()
+    longer = finals(LONGER, "greedy", "right")
+    assert (longer > right + 0.03).all() and (1 - longer).mean() < (1 - right).mean() / 2
+
+
+def test_two_passes_do_as_the_loop_does_and_neither_beats_forcing():
+    setups = [TRANSFORMER.under(regime) for regime in ("forced", "scheduled", "two-pass")]
+    for measure in ("success", "self_fed_recovery", "accuracy_gap"):
+        _, loop, two_pass = (finals(setup, measure) for setup in setups)
+        assert abs(loop.mean() - two_pass.mean()) < max(np.ptp(loop), np.ptp(two_pass))
+    assert finals(setups[0], "accuracy_gap").min() > 0.05
+    for setup in setups[1:]:
+        assert (finals(setup, "accuracy_gap") < finals(setups[0], "accuracy_gap")).all()
+        assert finals(setup, "success").mean() < finals(setups[0], "success").mean()
+
+
+def test_the_figures_of_stored_runs_say_so():
+    for picture in (degeneration.severity(), trial.verdict("captions"), trial.remedies()):
+        assert picture.get_supxlabel().startswith("Stored runs")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(5))
+def test_a_trained_model_lands_on_the_predicted_line(seed):
+    twins = Twins()
+    for epsilon in (0, 0.5, 1):
+        model = EncoderDecoder(twins, width=16, seed=seed)
+        options = {"feedback": "sample", "batch_size": 512, "learning_rate": 0.01, "seed": seed}
+        Trainer(twins, model, epsilon=epsilon, **options).train(250)
+        joint = twins.joint(model)
+        assert (joint[0, 1] + joint[1, 0]).item() == pytest.approx((1 - epsilon) / 2, abs=0.03)
