@@ -21,8 +21,7 @@ from course_utils.teaching.cli import main
 )
 def test_more_is_better_only_for_a_rate(unit, target, met):
     row = side_by_side("x", lambda: 2, lambda: 6, unit, target, rounds=2)
-    assert (row["baseline"], row["ours"], row["met"]) == (2, 6, met)
-    assert row["ratio"] == (1 / 3 if unit == "s" else 3)
+    assert (row["baseline"], row["ours"], row["ratio"], row["met"]) == (2, 6, 3, met)
 
 
 def test_the_two_sides_take_turns_to_go_first():
@@ -37,7 +36,7 @@ def test_the_command_prints_a_table_or_json(monkeypatch, capsys):
     assert main(["bench", "steps", "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == [row]
     main(["bench", "steps"])
-    assert "0.33  MISSED: at most 1.2× the baseline" in capsys.readouterr().out
+    assert "3.00  1.2, MISSED" in capsys.readouterr().out
     assert main(["bench", "stpes"]) == 1
     assert "No benchmark is called 'stpes'" in capsys.readouterr().err
 

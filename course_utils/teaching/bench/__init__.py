@@ -34,7 +34,7 @@ def bench(groups: Sequence[str] = (), as_json: bool = False) -> None:
 
 
 def _line(row: Row) -> str:
-    verdict = f"{'met' if row['met'] else 'MISSED'}: {row['target']}" if row["target"] else ""
+    verdict = f"{row['target']}, {'met' if row['met'] else 'MISSED'}" if row["target"] else ""
     name = row["name"] if len(row["name"]) <= 48 else f"{row['name']}\n{'':48}"
     figures = f"{row['baseline']:9.2f} {row['ours']:9.2f} {row['unit']:8} {row['ratio']:6.2f}"
     return f"{name:48} {figures}  {verdict}".rstrip()

@@ -12,8 +12,8 @@ class Row(TypedDict):
     baseline: float
     ours: float
     unit: str
-    ratio: float  # above 1 if ours is the better
-    target: str | None  # None if the row is only for information
+    ratio: float  # ours / baseline
+    target: float | None  # for the ratio; None if the row is only for information
     met: bool | None
 
 
@@ -23,22 +23,14 @@ def side_by_side(
     """Medians over rounds in which the two take turns to go first, so both meet the same load.
 
     For a rate, whose unit ends in "/s", more is better. For any other unit, less is.
-    `target` is the bound on ours / baseline.
     """
     baseline(), ours()  # warm the caches
     pairs = []
     for turn in range(rounds):
         pairs.append((ours(), baseline())[::-1] if turn % 2 else (baseline(), ours()))
+    ratio = median(mine / theirs for theirs, mine in pairs)
+    met = None if target is None else ratio >= target if unit.endswith("/s") else ratio <= target
     theirs, mine = map(median, zip(*pairs, strict=True))
-    factor, is_rate = median(b / a for a, b in pairs), unit.endswith("/s")
     return Row(
-        name=name,
-        baseline=theirs,
-        ours=mine,
-        unit=unit,
-        ratio=factor if is_rate else 1 / factor,
-        target=None
-        if target is None
-        else f"at {'least' if is_rate else 'most'} {target:g}× the baseline",
-        met=None if target is None else factor >= target if is_rate else factor <= target,
+        name=name, baseline=theirs, ours=mine, unit=unit, ratio=ratio, target=target, met=met
     )
