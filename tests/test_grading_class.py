@@ -195,6 +195,8 @@ def students(root, scratch):
             "unreadable",
             "format 2",
         ),
+        "wrong-lesson": ({FILE: Paper(root, ESSAY)}, 0, "missing", "20-essay came in instead"),
+        "wrong-and-empty": ({f"{ESSAY}.ipynb": b""}, 0, "missing", "20-essay.ipynb is empty"),
         "absent": ({}, 0, "missing", ""),
     }
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import random
 import shutil
 import zipfile
@@ -80,12 +81,14 @@ def test_a_pack_holds_the_work_and_restores_it_over_blanks(root, work, tmp_path,
 
 def test_restoring_never_overwrites_work(root, work):
     old, new = (bytes(Paper(root, cat_gap=f"cat_gap = {value}")) for value in (1, 2))
-    packed = packing.pack(write_files(work, {PATH: old})).content
+    os.utime(write_files(work, {PATH: old}) / PATH, (1e9, 1e9))
+    packed = packing.pack(work).content
     expected = contents(write_files(work, {PATH: new}))
     expected[work / PATH.replace(".ipynb", " (restored).ipynb")] = old
     for words in ("was kept", "already here"):
         assert words in packing.restore(packed, "p.zip", work)[0]
         assert contents(work) == expected
+    assert (work / PATH.replace(".ipynb", " (restored).ipynb")).stat().st_mtime == 1e9
 
 
 def test_a_pack_that_was_unzipped_and_zipped_again_restores(work):

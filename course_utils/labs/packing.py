@@ -1,10 +1,13 @@
 """A pack: one zip that holds a student's work, to hand in or to restore."""
 
+import calendar
+import contextlib
 import io
 import itertools
 import json
 import os
 import re
+import time
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,6 +23,7 @@ MANIFEST = "course-pack.json"
 MAX_FILES = 2_000
 MAX_BYTES = 200 * MB
 MAX_UPLOAD = 9 * MB  # Jupyter drops a widget's message of 10 MiB
+_EARLIEST = calendar.timegm((1980, 1, 1, 0, 0, 0))  # that a zip can hold
 
 
 @dataclass(frozen=True)
@@ -62,14 +66,14 @@ def restore(content: bytes, label: str, folder: Path) -> list[str]:
         require_known_format(archive.content(members.pop(manifest)), label)
         # All is read before anything is written, so a damaged pack changes nothing.
         files = {
-            path.relative_to(manifest.parent): archive.content(member)
+            path.relative_to(manifest.parent): (archive.content(member), member.date_time)
             for path, member in members.items()
             if path.is_relative_to(manifest.parent)
         }
     for path in files:
         if not (folder / path).resolve().is_relative_to(folder.resolve()):
             raise CourseError(f"{folder / path} is a link that leads out of {folder}.")
-    return [f"{path}: {_place(data, folder / path)}" for path, data in files.items()]
+    return [f"{path}: {_place(*file, folder / path)}" for path, file in files.items()]
 
 
 def require_known_format(manifest: bytes, label: str) -> None:
@@ -113,7 +117,9 @@ def _zipped(files: dict[str, Path], now: datetime, without_outputs: bool) -> byt
         for name, file in files.items():
             data = file.read_bytes()
             strip = without_outputs and file.suffix == ".ipynb"
-            archive.writestr(name, _without_outputs(data) if strip else data)
+            saved = time.gmtime(max(file.stat().st_mtime, _EARLIEST))
+            member = zipfile.ZipInfo(name, saved[:6])
+            archive.writestr(member, _without_outputs(data) if strip else data, archive.compression)
     return buffer.getvalue()
 
 
@@ -128,7 +134,7 @@ def _without_outputs(data: bytes) -> bytes:
     return json.dumps(notebook, indent=1).encode()
 
 
-def _place(data: bytes, target: Path) -> str:
+def _place(data: bytes, saved: tuple[int, ...], target: Path) -> str:
     """Clocks differ between machines, so no file is judged to be the older one: both are kept."""
     stem = re.sub(r" \(restored( \d+)?\)$", "", target.stem)
     labels = itertools.chain(["restored"], (f"restored {n}" for n in itertools.count(2)))
@@ -143,6 +149,9 @@ def _place(data: bytes, target: Path) -> str:
     unfinished.replace(place)
     if place == target:
         return "restored"
+    # Of two copies with as many answers the newer is graded, so this one must not look new.
+    with contextlib.suppress(ValueError):
+        os.utime(place, (time.time(), calendar.timegm(saved)))
     return f"the copy here has other work in it and was kept; the packed one is {place.name}"
 
 

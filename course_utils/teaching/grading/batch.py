@@ -82,6 +82,7 @@ class Batch:
         self.recogniser = Recogniser(course)
         self.keys: set[str] = set()
         self.found: dict[str, tuple[Student, list[Problem]]] = {}
+        self.recognised: dict[str, list[str]] = {}  # each student's lessons, wanted or not
         self.counts = Counter[str]()
 
     def run(self, submissions: Sequence[Submission], pool: Pool) -> None:
@@ -91,6 +92,7 @@ class Batch:
             student = Student(safe_key(submission.student, self.keys), submission.student)
             choice = self.recogniser.choose(notebooks_in(submission.files))
             self.found[submission.student] = student, choice.problems
+            self.recognised[student.key] = sorted(choice.works)
             for work in (choice.works[each.id] for each in self.wanted if each.id in choice.works):
                 result = student.results[work.lesson.id] = _result(work, submission)
                 if not work.attempted and not work.own:
@@ -181,6 +183,11 @@ class Batch:
             if len(suspects) > 5:
                 result.notes.append(f"{len(suspects) - 5} more files could not be read.")
             results[name] = result
+        if all(result.status == "missing" for result in results.values()):
+            others = [
+                f"{lesson} came in instead." for lesson in self.recognised.get(student.key, [])
+            ]
+            next(iter(results.values())).notes += (others + [each.reason for each in problems])[:5]
         for lesson in (each for each in lessons if each.id not in student.results):
             self.records.forget(student.key, lesson)
         student.results = results

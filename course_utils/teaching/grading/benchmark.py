@@ -116,7 +116,7 @@ def _measure(folder: Path, module: str, *arguments: str) -> tuple[float, int]:
 
 
 if __name__ == "__main__":
-    for row in compare(10, (30, 300)):
+    for row in compare(sizes=(30, 300)):
         print(
             "{name}: {baseline:.3g} to {ours:.3g} {unit}, ratio {ratio:.2f}, met: {met}".format(
                 **row

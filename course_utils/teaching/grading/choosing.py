@@ -52,8 +52,9 @@ class Recogniser:
                 continue
             try:
                 works = [carry_over(item, lesson) for lesson in self.lessons_in(item)]
-            except RecursionError:
-                choice.problems.append(Problem(item.label, f"{item.label} is nested too deeply."))
+            except Exception as error:  # no file may stop the class
+                reason = f"{item.label} could not be analysed ({type(error).__name__})."
+                choice.problems.append(Problem(item.label, reason))
                 continue
             if item.is_damaged and not any(work.attempted for work in works):
                 reason = f"{item.label} is cut off or damaged, and no answer is left in it."

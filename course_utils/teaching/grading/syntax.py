@@ -15,10 +15,12 @@ _CONVERSIONS = {"float", "int", "list", "round", "array", "asarray", "tensor", "
 _ACCESSORS = {"reference", "item", "tolist", "numpy"}
 
 
-@lru_cache(maxsize=1024)
 def parse(source: str) -> ast.Module | None:
-    if len(source) > limits.CELL_CHARACTERS:
-        return None
+    return _parse(source) if len(source) <= limits.CELL_CHARACTERS else None
+
+
+@lru_cache(maxsize=512)
+def _parse(source: str) -> ast.Module | None:
     for text in (source, _MAGIC.sub(r"\1pass", source)):
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -114,7 +116,8 @@ def _is_ours(module: str) -> bool:
 
 def _is_import(call: ast.Call) -> bool:
     """Such as `import_module("course_utils.arithmetic")`."""
-    return any(isinstance(each, ast.Constant) and _is_ours(str(each.value)) for each in call.args)
+    values = (each.value for each in call.args if isinstance(each, ast.Constant))
+    return any(isinstance(value, str) and _is_ours(value) for value in values)
 
 
 def _statements(scope: ast.AST | None) -> Iterator[ast.stmt]:
