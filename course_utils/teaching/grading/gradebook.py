@@ -6,16 +6,17 @@ class, which makes a large class take quadratic time.
 
 import contextlib
 import json
-import os
 import re
-import sysconfig
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from nbgrader import api, utils
-from sqlalchemy import delete, insert, select, update
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import create_engine, delete, insert, select, update
 
 from .lessons import CHECK_SUFFIX, Lesson
 from .records import Records
@@ -58,21 +59,20 @@ def _opened(records: Records) -> Iterator[api.Gradebook]:
     file = Path(url.removeprefix("sqlite:///"))
     with warnings.catch_warnings(action="ignore"):  # SQLAlchemy's, about nbgrader's queries
         if url.startswith("sqlite:///") and not file.exists():
-            _create(file, course_id)
+            _create(file)
         with api.Gradebook(url, course_id) as book:
             yield book
 
 
-def _create(file: Path, course_id: str) -> None:
-    """Under another name first, since nbgrader cannot finish a gradebook that it half made."""
+def _create(file: Path) -> None:
+    """What a new Gradebook does, but all or nothing, and without `alembic` on the PATH."""
     unfinished = file.with_name(f".{file.name}.part")
     unfinished.unlink(missing_ok=True)
-    path = os.environ.get("PATH", os.defpath)
-    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + path  # nbgrader runs alembic
-    try:
-        api.Gradebook(f"sqlite:///{unfinished}", course_id).close()
-    finally:
-        os.environ["PATH"] = path
+    engine = create_engine(f"sqlite:///{unfinished}")
+    with engine.begin() as connection:
+        api.Base.metadata.create_all(connection)
+        MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+    engine.dispose()
     unfinished.replace(file)
 
 
