@@ -221,6 +221,7 @@ for times in "123":
 # that token `j` follows token `i`. Token 0 is the start token, and the last token is the end token.
 # Write `loop_length`. It returns 0 if greedy decoding reaches the end token, and otherwise the
 # number of tokens in the part that repeats: 2 for "start the a man a man …". There are no ties.
+# If the check never finishes, your own walk is caught in the loop: press ■ to stop it.
 
 
 # %% answer="loop_length"

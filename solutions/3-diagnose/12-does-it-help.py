@@ -43,8 +43,12 @@ self_fed = -np.log([0.4, 0.9]).sum()  # greedy picks B at step 1
 print(f"forced {forced:.3f}, self-fed {self_fed:.3f}, loss gap {self_fed - forced:.3f}")
 
 # %% [markdown]
+# <details><summary>What it means</summary>
+#
 # The model wrote BA, which is wrong, and was rewarded for it. The self-fed loss scores the true
 # token after a prefix that is not the true token's own, so it is not the probability of any string.
+#
+# </details>
 #
 # **The second** is a *perfect* model. The data is a chain with two states: the first token is a
 # fair coin, and the second repeats it with probability 0.9. The model knows this exactly. We score
@@ -64,9 +68,13 @@ print(f"expected loss at step 2, forced:   {costs @ [0.9, 0.1]:.3f}")
 print(f"expected loss at step 2, self-fed: {costs @ [0.5, 0.5]:.3f}")
 
 # %% [markdown]
+# <details><summary>What it means</summary>
+#
 # This model cannot be improved, and its samples are just like the data. Yet it has a large gap.
 # **Where more than one output is right, a gap need not be a fault.** Any training that closes this
 # one must make the model worse.
+#
+# </details>
 #
 # ### Exercise: the gap of a perfect model
 #
@@ -96,9 +104,14 @@ course.mark("perfect_gap", equals=0.415888)
 course.forecast("twins-optimum")
 
 # %% [markdown]
-# **Step 1. The first token.** It is always fed the start token, so it learns the truth: a fair coin.
+# Work it out on paper. When the model is fed a 0 and asked for the second token, who may have sent
+# that 0, and what is the target in each case? Then open the steps.
 #
-# **Step 2. List what step 2 meets when it is fed a 0.** It cannot see who sent that 0.
+# <details><summary>The three steps</summary>
+#
+# **Step 1. The first token** always follows the start token, so it is learned truly: a fair coin.
+#
+# **Step 2. List the targets that follow an input of 0.** The model cannot see who sent that 0.
 #
 # | the 0 came from | how often | the target is then |
 # |---|---|---|
@@ -108,6 +121,8 @@ course.forecast("twins-optimum")
 # **Step 3. Match the frequencies,** because $-\log p$ is least, on average, when the model's
 # probabilities equal the frequencies of the targets. So $q(1 \mid 0) = (1 - ε) / 2$, and by symmetry
 # so is $q(0 \mid 1)$.
+#
+# </details>
 #
 # **Verify** by brute force: try every value of $q(1 \mid 0)$, and keep the one with the least loss.
 
@@ -141,8 +156,9 @@ explore(best_model, epsilon=slider("ε", 0.5, step=0.05))
 #
 # </details>
 #
-# More data will not mend this, nor a larger model, because it is the optimum itself that is wrong.
-# Such an objective is called *inconsistent*, and Huszár (2015, arXiv 1511.05101) showed that
+# More data will not move this optimum, nor will a larger model: it belongs to the loss itself.
+# An objective whose optimum is not the data is called *inconsistent*, and
+# Huszár (2015, arXiv 1511.05101) showed that
 # scheduled sampling is one. For any data $P$ on two tokens, the same three steps give
 #
 # $$q(x_2 \mid x_1) = ε \, P(x_2 \mid x_1) + (1 - ε) \, P(x_2).$$

@@ -361,7 +361,7 @@ course.self_test("13-transformers")
 # ## Three lines to remember
 #
 # - The shift and the causal mask are teacher forcing: one parallel pass equals the loop at ε = 1.
-# - Without either, the forced loss gets *better* and generation fails.
+# - Drop either one, and the forced loss gets *better* while generation fails.
 # - Two passes show a model its own slips, but not the cascades that follow them.
 #
 # Next: [14 · The clinic](14-clinic.ipynb), where a model validates well, generates badly, and you find out why.
