@@ -20,6 +20,7 @@ div.tf-lanes table {{border-collapse:collapse;margin:0;table-layout:auto;font-si
 div.tf-lanes table tbody tr:nth-child(n) {{background:none}}
 div.tf-lanes table :is(td,th) {{padding:2px;text-align:center;border:0;white-space:nowrap}}
 div.tf-lanes table th {{font-weight:400;font-size:12px}}
+div.tf-lanes table tbody tr th[scope=col] {{text-align:center}}
 div.tf-lanes table th[scope=row] {{text-align:right;padding-right:6px;opacity:.8}}
 div.tf-lanes table th[scope=rowgroup] {{text-align:left;padding:0 8px;border-left:4px solid}}
 div.tf-lanes table tbody.lane {{border-top:1px solid #8885}}
@@ -36,13 +37,13 @@ div.tf-lanes table tbody.lane tr:last-child td {{padding-bottom:5px}}
 .tf-chip.correct {{background:{CORRECT}30}}
 .tf-chip.error {{background:{ERROR}38;border-color:{themed(ERROR)}}}
 .tf-chip.planted {{background:{ERROR};color:white}}
-.tf-key {{font-size:11px;padding-top:3px}}
+.tf-key {{font-size:11px;padding:3px 0 6px}}
 .tf-key .tf-chip {{min-width:20px;line-height:14px;margin-right:3px}}
 .tf-key .tf-chip small {{margin:0}}
 .tf-key > span {{margin-right:12px;white-space:nowrap}}
 </style>"""
 MARKS = {
-    "teacher": ("T", "the teacher's token"),
+    "teacher": ("★", "the teacher's token"),
     "own": ("↻", "its own token"),
     "correct": ("✓", "correct"),
     "error": ("✗", "error"),

@@ -387,7 +387,7 @@ for name, pairs in {"5 3 8 4 6 7": [(source, target)], f"mean of {len(others)}":
 # source the model had got to, and the model came to lean on it.
 #
 # To see the other side, set `epsilon = 0.5` in the cell that trains, and run the cells from there
-# again. Now your coins matter, and the 9 does less harm.
+# again. Now your coins matter, and the 9 does somewhat less harm.
 #
 # </details>
 #

@@ -164,6 +164,7 @@ run_curves("Training on its own tokens teaches a model to recover", records, "re
 # A model that meets its own mistakes in training gets better at carrying on after one. That is no
 # help in avoiding the first, and at this point sequence success is about the same or lower. Such a
 # model also learns more slowly at the start: compare the forced curves over the first hundred steps.
+# How much scheduled sampling gains varies a good deal from seed to seed, and is sometimes very little.
 #
 # Do not carry this result too far. The right digit never depends on the digits before it, so a
 # model loses nothing by ignoring a wrong one. Lesson 12 tries tasks where that is not so.
