@@ -9,7 +9,6 @@ from . import kernel
 _HOMES = {
     "check": "practice.checks",
     "mark": "practice.checks",
-    "passes": "practice.checks",
     "forecast": "practice.questions",
     "self_test": "practice.questions",
     "keep_your_work": "labs.download",

@@ -32,11 +32,6 @@ def check(name: str) -> None:
         raise CheckFailed(verdict)
 
 
-def passes(name: str) -> bool:
-    """Whether an answer passes its visible check."""
-    return verdict_on(name, sys._getframe(1).f_globals).state == "right"
-
-
 def mark(name: str, /, **inputs: Any) -> None:
     """A hidden test: run a function on `inputs`, or compare a value with `equals=`."""
     verdict = verdict_on(name, sys._getframe(1).f_globals, [inputs])
