@@ -1,4 +1,4 @@
-"""Tell whether a notebook's cells were edited since the build stamped it."""
+"""The stamp in a notebook's metadata, which tells whether its cells were edited since."""
 
 import hashlib
 import json
@@ -6,6 +6,8 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+
+FORMAT = 1  # of the "course" entry in a notebook's metadata
 
 
 def fingerprint(notebook: NotebookNode, with_roles: bool = False) -> str:
@@ -17,6 +19,11 @@ def fingerprint(notebook: NotebookNode, with_roles: bool = False) -> str:
         if cell.source.strip()
     ]
     return hashlib.sha256(json.dumps(cells, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def stamp(notebook: NotebookNode, lesson: str, with_roles: bool = False) -> None:
+    digest = fingerprint(notebook, with_roles)
+    notebook.metadata["course"] = {"format": FORMAT, "lesson": lesson, "fingerprint": digest}
 
 
 def stamped(notebook: NotebookNode) -> str | None:

@@ -16,9 +16,9 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import PyFileConfigLoader
 
 from .. import layout
+from ..edits import fingerprint, is_edited, stamp, stamped
 from ..layout import CourseError
 from .source import read_source, write_source
-from .stamp import fingerprint, is_edited, stamp, stamped
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 

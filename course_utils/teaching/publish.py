@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from .. import layout
+from ..edits import is_edited
 from ..layout import CourseError
-from .stamp import is_edited
 
 # Only what is listed is copied, so nothing private slips in. The tests hold answers, and stay out.
 SHIPPED = [

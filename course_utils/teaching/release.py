@@ -6,7 +6,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
 
-from .stamp import stamp
+from ..edits import stamp
 
 
 class BlankAnswers(ClearSolutions):

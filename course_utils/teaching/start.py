@@ -9,8 +9,8 @@ from pathlib import Path
 import nbformat
 
 from .. import layout
+from ..edits import is_edited, stamped
 from ..layout import CourseError
-from .stamp import is_edited, stamped
 
 
 def start(folder: Path, open_lab: bool = True) -> int:
