@@ -143,7 +143,7 @@ def test_each_mistake_has_its_own_message():
 def test_a_lesson_and_its_text_name_the_same_things(lesson):
     source, text = SOURCES[lesson].read_text(encoding="utf-8"), catalog.texts()[lesson]
     for pattern, kind in [
-        (r'course.check\("(\w+)"', "exercises"),
+        (r'check\("(\w+)"', "exercises"),
         (r'forecast\("(.+)"', "forecasts"),
     ]:
         assert sorted(re.findall(pattern, source)) == sorted(text.get(kind, {}))
