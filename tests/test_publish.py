@@ -74,7 +74,7 @@ def test_a_folder_with_other_files_is_refused(write, tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
     with pytest.raises(CourseError, match="Choose"):
         write(tmp_path)
-    assert os.listdir(tmp_path) == ["thesis.txt"]
+    assert list(tmp_path.iterdir()) == [tmp_path / "thesis.txt"]
 
 
 @pytest.mark.parametrize(
