@@ -25,17 +25,17 @@ class Case(widgets.VBox):
             button("Show some outputs", self.show_outputs),
             button("Run diagnose", self.run_diagnose),
         ]
-        self.cause = widgets.Dropdown(
+        self.cause = widgets.ToggleButtons(
             options=[kind.cause for kind in KINDS],
             value=None,
             description="The cause:",
-            layout={"width": "480px"},
+            style={"button_width": "auto"},
         )
         self.commit = button("Commit", self.reveal, button_style="primary")
         super().__init__(
             [
                 *(widgets.HTML(self.chart), widgets.HBox(self.probes), self.outputs, self.report),
-                *(widgets.HBox([self.cause, self.commit]), self.reply),
+                *(self.cause, widgets.HBox([self.commit]), self.reply),
             ]
         )
 

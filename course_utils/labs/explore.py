@@ -25,8 +25,10 @@ def slider(
     )
 
 
-def menu(label: str, options: Iterable[Any]) -> widgets.Dropdown:
-    return widgets.Dropdown(options=list(options), description=label, style=FULL_LABEL)
+def menu(label: str, options: Iterable[Any]) -> widgets.Widget:
+    """Buttons, because in a notebook JupyterLab takes the arrow keys away from a dropdown."""
+    style = {**FULL_LABEL, "button_width": "auto"}
+    return widgets.ToggleButtons(options=list(options), description=label, style=style)
 
 
 def explore(draw: Callable[..., Picture], **controls: widgets.Widget) -> Panel | None:

@@ -123,7 +123,7 @@ def _execute(source: Path) -> None:
             # A stored widget has no kernel behind it, so its still version takes its place.
             data.pop(WIDGET_VIEW, None)
             # An untrusted notebook would hide a picture that is inside HTML.
-            if "image/png" in data and data.get("text/html", "").startswith("<img"):
+            if "image/png" in data and re.fullmatch("<img [^>]*>", data.get("text/html", "")):
                 del data["text/html"]
         if cell.cell_type == "markdown":
             _attach_diagrams(cell)

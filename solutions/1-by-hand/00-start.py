@@ -47,7 +47,7 @@ course.forecast("flawless-outputs")
 # |---|---|---|
 # | 1 · By hand, lessons 00 to 07 | work eight small examples with a calculator | about 4 hours |
 # | 2 · Train, lessons 08 to 10 | write a decoder's training step, and take the teacher away while it trains | about 3 hours |
-# | 3 · Diagnose, lessons 11 to 14 | make the failures happen, test the cure, and find faults in models | about 3 hours |
+# | 3 · Diagnose, lessons 11 to 14 | make the failures happen, test the cure, and find faults in models | about 4 hours |
 #
 # ## Check that everything works
 #

@@ -9,6 +9,7 @@
 
 # %%
 import torch
+from torch.nn.functional import cross_entropy
 
 import course_utils as course
 from course_utils.models.lanes import run_lanes
@@ -49,7 +50,7 @@ print("the real tokens:", targets[targets != PAD])
 
 # %% [markdown]
 # A **tensor** is PyTorch's array. It is indexed like numpy's, but it also remembers how it was
-# computed, so that PyTorch can find gradients. These are all the tools that you will need.
+# computed, so that PyTorch can find gradients. These are the tools that you will need.
 #
 # | to do this | numpy | PyTorch |
 # |---|---|---|
@@ -58,6 +59,8 @@ print("the real tokens:", targets[targets != PAD])
 # | find the largest entry's place | `a.argmax(axis=-1)` | `a.argmax(dim=-1)` |
 # | choose entry by entry | `np.where(mask, a, b)` | `torch.where(mask, a, b)` |
 # | draw evenly from 0 to 1 | `generator.random((2, 3))` | `torch.rand((2, 3), generator=generator)` |
+# | make a copy | `a.copy()` | `a.clone()` |
+# | turn `True` and `False` into numbers | not needed | `a.float()`, or `a.long()` for whole ones |
 # | get a plain Python number | `a.item()` | `a.item()`, which forgets the gradient |
 #
 # ## The shift
@@ -117,7 +120,7 @@ true_tokens = torch.tensor([3, END, PAD])
 
 for step_logits, token in zip(logits, true_tokens, strict=True):
     print(f"true token {token}: loss {-step_logits.log_softmax(dim=-1)[token]:.3f}")
-print(f"cross_entropy, their mean: {torch.nn.functional.cross_entropy(logits, true_tokens):.3f}")
+print(f"cross_entropy, their mean: {cross_entropy(logits, true_tokens):.3f}")
 
 # %% [markdown]
 # The third step is padding. It is easy to predict and it means nothing, yet it has pulled the mean
@@ -137,7 +140,7 @@ def masked_loss(logits, target):
     ### BEGIN SOLUTION
     # A mask picks out the real tokens, and leaves one row of logits for each.
     real = target != PAD
-    return torch.nn.functional.cross_entropy(logits[real], target[real])
+    return cross_entropy(logits[real], target[real])
     ### END SOLUTION
 
 
@@ -248,7 +251,8 @@ course.mark("free_run", the_model_says=[8, 6, 8, 6, 8, 6, 8, 6], target=[8, 6, 2
 # ## Train with your pieces
 #
 # From here on your own functions do the work. If one does not pass its check, the course's version
-# stands in for it, and the next cell says so. Run the cell again whenever you mend one.
+# stands in for it, and the next cell says so. Run the cell again whenever you mend one. A cell
+# that opens with `# demo` carries no marks, and is skipped when the notebook is graded.
 
 # %%
 # demo: choose the pieces
@@ -281,7 +285,8 @@ def plain_loss(model, batch, epsilon, generator):
 # course's `Trainer` uses that to save time. It first chooses all the inputs, and then makes one
 # ordinary forced pass over them. At ε = 1 there is nothing to choose, so the loop disappears.
 #
-# **Verify** that, with the same coins, the short cut gives the loss of the plain loop.
+# **Verify** that, with the same coins, the short cut gives the loss of the plain loop. If the two
+# differ, they did not get the same coins: does your `toss_coins` draw from `generator`?
 
 # %%
 # demo: the trainer against the plain loop

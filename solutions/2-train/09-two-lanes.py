@@ -98,7 +98,8 @@ run_curves("After its first error, a self-fed run is far worse off", {"ε = 1": 
 # Until the first error, the model's own token *is* the true one, so the two lanes are one run. They
 # make their first error at the same step, or neither makes any. Under greedy decoding, sequence
 # success can therefore never show a gap. All of the gap lies after the first error, and that is
-# what recovery measures.
+# what recovery measures. The forced line is its control: the same measure, when the error is not fed
+# back.
 #
 # </details>
 #
@@ -119,7 +120,10 @@ for reading in dropped.readings:
             f"step {reading.step}: forced {reading.forced_accuracy:.0%},",
             f"self-fed {reading.self_fed_accuracy:.0%}, gap {100 * reading.accuracy_gap:.0f} points",
         )
-run_curves("The gap narrows, but the model gets worse", {"ε drops to 0": dropped})
+run_curves(
+    f"Self-fed accuracy ends at {dropped.readings[-1].self_fed_accuracy:.0%}",
+    {"ε drops to 0": dropped},
+)
 
 # %% [markdown]
 # <details><summary>What to make of it</summary>
@@ -156,7 +160,8 @@ for name, each in records.items():
         f"{name:18} {last.self_fed_accuracy:9.0%} {100 * last.accuracy_gap:6.1f}",
         f"{last.self_fed_recovery:9.0%} {last.success:8.0%}",
     )
-run_curves("Training on its own tokens teaches a model to recover", records, "recovery")
+best = max(records, key=lambda name: records[name].readings[-1].self_fed_recovery)
+run_curves(f"In this run, {best} recovers best", records, "recovery")
 
 # %% [markdown]
 # <details><summary>What to make of it</summary>
@@ -165,6 +170,9 @@ run_curves("Training on its own tokens teaches a model to recover", records, "re
 # help in avoiding the first, and at this point sequence success is about the same or lower. Such a
 # model also learns more slowly at the start: compare the forced curves over the first hundred steps.
 # How much scheduled sampling gains varies a good deal from seed to seed, and is sometimes very little.
+#
+# One run cannot rank the three on success: seeds alone can move it by ten points or more, and lesson 12
+# has five of each.
 #
 # Do not carry this result too far. The right digit never depends on the digits before it, so a
 # model loses nothing by ignoring a wrong one. Lesson 12 tries tasks where that is not so.
@@ -207,7 +215,8 @@ course.mark("lanes_gap", equals=0.375)
 # %% [markdown]
 # In the next three exercises, `said` and `target` are tensors of token ids, of shape (batch, steps).
 # Where `target` is `PAD`, `said` may hold anything. A comparison gives a tensor of `True` and
-# `False`, which you can combine with `&`, `|` and `~`, and count.
+# `False`, which you can combine with `&`, `|` and `~`, and count. To average or subtract them, first
+# turn them into numbers with `.float()`.
 
 # %%
 target = torch.tensor([[7, 4, 2], [9, 2, PAD]])

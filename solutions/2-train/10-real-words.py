@@ -3,7 +3,7 @@
 #
 # **Should validation be teacher-forced?**
 #
-# You will train a model to pronounce English words, try it on words of your own, and score it in
+# **Validation** is scoring a model on held-out data while it trains. You will train a model to pronounce English words, try it on words of your own, and score it in
 # two ways: by perplexity, and by what it really says. Then you will see when the two agree. About
 # 60 minutes.
 
@@ -274,7 +274,8 @@ course.mark(
 # We use validation to choose: which model to keep, and when to stop. Perplexity is cheap, so it is
 # the usual guide. Does it choose as a free-running measure would?
 #
-# We already have both measures for ten checkpoints of one run. For a harder test we train again on
+# A **checkpoint** is the model as it stood at some step, and we have both measures for ten of them.
+# For a harder test we train again on
 # only 2,000 words, few enough to learn by heart. Held-out perplexity will then fall at first, and
 # later rise: the usual sign to stop.
 
@@ -294,7 +295,7 @@ validation_curves({"40,000 words": scores, "2,000 words": scarce_scores})
 # worse with it: greedy decoding asks only which token is likeliest, not how likely it is.
 #
 # And in neither run does perplexity tell you how often a word comes out right. So keep it, since it
-# is cheap and catches under-fitting and over-fitting. Whenever you log it, also **decode some held-out
+# is cheap and catches both too little training and learning by heart. Whenever you log it, also **decode some held-out
 # examples in the way that your users will**, and choose by that score.
 #
 # </details>

@@ -6,7 +6,7 @@
 # Generated text fails in three well-known ways: it loops, it breaks a rule that spans the whole
 # output, or it drifts away from its source. Exposure bias gets the blame for all three. You will
 # make each one happen in a model that you train, and learn the experiments that test the
-# accusation. About 45 minutes.
+# accusation. About 45 minutes for the loops and the molecules, and 25 more from *Drift* on.
 #
 # A cell that opens with `# demo` uses a model trained here, so your numbers may differ a little
 # from a neighbour's. Claims about five seeds come from *stored runs* of the same code, and say so.
@@ -106,7 +106,8 @@ course.mark("expected_errors", slip=0.02, stay=1.0, steps=30)
 # model reads one token for each cell, which stands in for what a vision network would report. A
 # caption is right if it names each object once, **in any order**.
 #
-# We train with teacher forcing, and keep three checkpoints. This takes about ten seconds.
+# We train with teacher forcing, and keep three checkpoints. `width` is how many numbers the model
+# keeps in its state. This takes about ten seconds.
 
 # %%
 # demo
@@ -194,6 +195,10 @@ for times in (1, 2, 3):
     planted[f"first phrase planted {times}×"] = prefix[0].tolist() + rest
 outputs.captioned_scene(scenes, example.source[0], planted)
 
+# %% [markdown]
+# Over all such scenes we count three outcomes: the caption never ends; it says the planted phrase
+# again, of its own accord; it goes on to name all five other objects.
+
 # %%
 print("Stored runs, all six-object scenes: lowest and highest of five seeds")
 for times in "123":
@@ -204,7 +209,8 @@ for times in "123":
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# The usual story is false for this model: it does not take up the loop. But the prefix does harm
+# The usual story is false for this model: it does not take up the loop, and even says the phrase
+# again less often. But the prefix does harm
 # it. With the phrase planted once, which is a true prefix, it mostly names all the other objects.
 # With the phrase planted twice, it almost never does.
 #
@@ -365,8 +371,9 @@ degeneration.drift_by_place()
 # (The control even drops at the end, where five true phrases leave only one object to name.)
 #
 # The dotted line asks how. It is the control again, with the first phrase swapped for an object
-# that is not there. At first that changes little. But five phrases on, the one error has made another
-# invention much likelier. This is compounding, caught in the act.
+# that is not there. For four phrases that changes almost nothing. But the model can no longer find
+# the last object by elimination, so the drop at the end is gone. One error makes another likelier,
+# though only there: this is compounding, in a mild form.
 #
 # One error does not explain the whole rise. A self-fed prefix may hold several. It also differs
 # from a true one in an innocent way: greedy decoding may name the surest objects first, and leave
@@ -387,7 +394,7 @@ explore(degeneration.one_cadence, task=menu("task", TRIAL))
 # <details><summary>Compare with what you found</summary>
 #
 # On captions and molecules, where many outputs are right. The gap scores a free run against one
-# reference, and a good caption in another order differs from it as much as a bad one. There, judge
+# *reference*, the target in the data, and a good caption in another order differs from it as much as a bad one. There, judge
 # the output itself: is it valid, and is it faithful?
 #
 # </details>

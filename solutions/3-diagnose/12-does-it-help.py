@@ -5,7 +5,8 @@
 #
 # You will work out by hand what scheduled sampling asks a model to learn, check that a trained
 # model learns just that, and then judge a fair trial on four tasks. By the end you can say, for a
-# task of your own, whether it is worth a try. Keep a calculator at hand. About 45 minutes.
+# task of your own, whether it is worth a try. Keep a calculator at hand. About 50 minutes,
+# and 10 more for a run of your own.
 
 # %%
 from dataclasses import replace
@@ -27,7 +28,7 @@ course.keep_your_work()
 # %% [markdown]
 # ## What the gap measures
 #
-# Scheduled sampling trains on a mix of the forced loss and the self-fed loss. Before we push the
+# The lower ε is, the nearer the training loss comes to the self-fed loss. Before we push the
 # self-fed loss down, we should know what it is. Two small models will tell us. Both use $q$ for
 # the model's probabilities, so $q(A \mid B)$ is the probability of A after being fed B.
 #
@@ -58,9 +59,13 @@ print(f"forced {forced:.3f}, self-fed {self_fed:.3f}, loss gap {self_fed - force
 course.forecast("perfect-model-gap")
 
 # %% [markdown]
+# <details><summary>Made your forecast? Open the reasoning</summary>
+#
 # Step 2 costs $-\log 0.9$ if its target equals what it was fed, and $-\log 0.1$ if not. Forced, the
 # two are equal nine times in ten. Self-fed, the model's first token is another toss of the coin,
 # which has nothing to do with the data's, so they are equal only half of the time.
+#
+# </details>
 
 # %%
 costs = -np.log([0.9, 0.1])  # the target equals the input; it does not
@@ -163,6 +168,9 @@ explore(best_model, epsilon=slider("ε", 0.5, step=0.05))
 #
 # $$q(x_2 \mid x_1) = ε \, P(x_2 \mid x_1) + (1 - ε) \, P(x_2).$$
 #
+# Here $x_1$ and $x_2$ are the two tokens. $P(x_2 \mid x_1)$ is how often $x_2$ follows $x_1$ in the data,
+# and $P(x_2)$ is how often it comes second, whatever came first.
+#
 # That was about an ideal model. Does a real one go there? We train an LSTM at each of five values
 # of ε, with the course's usual trainer, and read off how likely it is to write 01 or 10.
 
@@ -217,6 +225,8 @@ course.mark("best_second_step", joint=[[0.3, 0, 0.1], [0.05, 0.05, 0], [0.1, 0.4
 # | scheduled | falls in a line from 1 to 0.5 over the first half of training, then stays |
 # | self-fed | 0 throughout |
 #
+# The names now say how a model was *trained*. This schedule is gentler than lesson 09's, which fell to 0.
+#
 # Each run has 1,000 steps. For a given seed, the three regimes start from the same weights and see
 # the same batches. The model's own tokens are chosen as they will be in use: sampled for molecules,
 # greedy for the rest. No regime was tuned. These are stored runs, five seeds of each.
@@ -268,7 +278,8 @@ trial.verdict("molecules")
 # **If you had watched only these numbers, which regime would you have chosen for molecules?**
 
 # %%
-print("self-fed loss   forced  scheduled  self-fed")
+print("Held-out self-fed loss")
+print("trained:        forced  scheduled  self-fed")
 for task, setup in TRIAL.items():
     losses = [finals(setup.under(r), "self_fed_loss") for r in ("forced", "scheduled", "self-fed")]
     print(f"{task:13}", *(f"{seeds.mean():9.2f}" for seeds in losses))

@@ -177,7 +177,7 @@ compare(unmasked)
 # next. Only the reply's tokens are to be predicted.
 #
 # Write `reply_labels`. It takes a 1-D tensor, and returns one of the same length with each
-# position's target. Where there is nothing to score put −100, which torch's `cross_entropy` skips.
+# position's target, leaving `tokens` as it is. Where there is nothing to score put −100, which torch's `cross_entropy` skips.
 
 
 # %% answer="reply_labels"
@@ -225,7 +225,7 @@ batch = words.held_out.take((words.held_out.target != PAD).sum(1) == 9)  # eight
 true_inputs = shift_right(batch.target)
 coins = torch.zeros_like(true_inputs, dtype=torch.bool)  # never the teacher
 with torch.no_grad():
-    state = model.encode(batch.source)
+    state = model.encode(batch.source)  # for a transformer, just the source as it has read it
 from_loop = choose_inputs(model, state, true_inputs, coins)
 
 
@@ -269,7 +269,7 @@ trial.transformer_verdict()
 # - `coins`, of shape `(T,)`, is true where a step is to be fed the true token.
 #
 # Return the inputs of the second pass, with greedy guesses. The first input is always the start
-# token, whatever its coin says.
+# token, whatever its coin says. (`shift_right` takes a batch, so it does not fit these shapes.)
 
 
 # %% answer="second_pass_inputs"
@@ -326,7 +326,7 @@ course.mark(
 # - Bachmann and Nagarajan (arXiv 2403.06963) argue that there is an earlier problem. On a small
 #   planning task, teacher forcing fails to learn a good next-token predictor at all.
 #
-# In lesson 11 you saw a model shrug off a planted loop, and another compound a planted error. Which
+# In lesson 11 you saw a model shrug off a planted loop, and another suffer from a planted error. Which
 # kind yours is, is a question for an experiment.
 #
 # ### Written answer: read a training script

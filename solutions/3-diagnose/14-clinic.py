@@ -123,7 +123,7 @@ known = ExposureBias(seed=0)
 diagnose(known.score, known.generate, known.pairs, eos=2)
 
 # %% [markdown]
-# `eos` is the id of the end token. These are the verdicts that it can give.
+# `eos` is the id of the end token, and ± gives the margin of error. These are the possible verdicts.
 #
 # | verdict | evidence |
 # |---|---|
@@ -253,8 +253,8 @@ if gpt:
     print(diagnose(score, generate, pairs, eos=twenty))
 
 # %% [markdown]
-# Now break it. Take the `[:-1]` out of `score`, or call `gpt.train()` to switch its dropout on, and
-# run the cell again. **Which check catches each?** Then put in a model of your own.
+# Now break it. Take the `[:-1]` out of `score`, or call `gpt.train()` to switch on *dropout*, the noise used
+# in training, and run the cell again. **Which check catches each?** Then put in a model of your own.
 #
 # ## Self-test
 

@@ -78,6 +78,7 @@ EXERCISES = {
             "padding-counted": lambda said, target: (said == target).float().mean(),
             "padding-in-the-divisor": lambda s, t: ((s == t) & (t != PAD)).float().mean(),
             "mean-of-row-means": lambda said, target: mean_of_rows(said == target, target != PAD),
+            "padding-counted/hits": lambda s, t: (s == t).sum() / (t != PAD).sum(),
             "sequences-for-tokens": sequence_success,
             "count-for-share": lambda said, target: ((said == target) & (target != PAD)).sum(),
             "percent-for-share": lambda said, target: 100 * token_accuracy(said, target),

@@ -92,6 +92,7 @@ EXERCISES = {
         {
             "padding-counted": lambda said, target: (said != target).mean(0),
             "padding-in-the-divisor": lambda s, t: ((s != t) & (t != PAD)).mean(0),
+            "padding-counted/errors": lambda s, t: (s != t).sum(0) / (t != PAD).sum(0),
             "accuracy-for-error": lambda said, target: 1 - error_by_position(said, target),
             "by-word-not-by-step": lambda said, target: error_by_position(said.T, target.T),
             "count-for-share": lambda said, target: ((said != target) & (target != PAD)).sum(0),

@@ -64,6 +64,7 @@ EXERCISES = {
         {
             "padding-left-in": lambda reported, cells, real: reported,
             "padding-in-the-total": lambda reported, cells, real: reported - (cells - real) / cells,
+            "percent-for-share": lambda *given: 100 * real_accuracy(*given),
             "padding-in-the-hits": lambda reported, cells, real: reported * cells / real,
         },
         by_hand=True,
@@ -74,12 +75,16 @@ EXERCISES = {
             {"score": an_unshifted_path, "target": [5, 3], "t": 0},
             {"score": a_sound_path, "target": [5, 3], "t": 0},
             {"score": a_sound_path, "target": [4, 7, 3, 6], "t": 2},
+            {"score": an_unshifted_path, "target": [4, 7, 3, 6], "t": 2},
             {"score": a_path_that_leaks_into_row_0, "target": [4, 7, 3, 6], "t": 2},
         ],
         {
             "own-row-skipped": lambda score, target, t: _changed(score, target, t, slice(t)),
             "later-rows-compared": lambda score, target, t: _changed(score, target, t, slice(None)),
             "earlier-rows-skipped": lambda s, target, t: _changed(s, target, t, slice(t, t + 1)),
+            "every-entry-must-change": lambda s, y, t: bool(
+                (s(y) != s(y + (np.arange(len(y)) == t)))[: t + 1].all()
+            ),
             "nothing-changed": lambda score, target, t: False,
         },
     ),
@@ -100,6 +105,9 @@ EXERCISES = {
             ),
             "probe-misaligned/whole": lambda outputs, targets, k: accuracy_after(
                 outputs, targets, 0
+            ),
+            "mean-of-row-means": lambda outputs, targets, k: np.mean(
+                [accuracy_after([o], [t], k) for o, t in zip(outputs, targets, strict=True)]
             ),
             "true-prefix-counted": _prefix_counted,
             "short-output-forgiven": _short_forgiven,
