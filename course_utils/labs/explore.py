@@ -28,7 +28,10 @@ def slider(
 def menu(label: str, options: Iterable[Any]) -> widgets.Widget:
     """Buttons, because in a notebook JupyterLab takes the arrow keys away from a dropdown."""
     style = {**FULL_LABEL, "button_width": "auto"}
-    return widgets.ToggleButtons(options=list(options), description=label, style=style)
+    apart = {"margin": "0 24px 4px 0"}
+    return widgets.ToggleButtons(
+        options=list(options), description=label, style=style, layout=apart
+    )
 
 
 def explore(draw: Callable[..., Picture], **controls: widgets.Widget) -> Panel | None:

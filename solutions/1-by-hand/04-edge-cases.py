@@ -162,7 +162,8 @@ course.mark("clamped_total", equals=21.416413)
 #
 # $$-\log \frac{e^{z_\text{true}}}{\sum_j e^{z_j}} = \log \sum_j e^{z_j} - z_\text{true}.$$
 #
-# The right-hand side is called *log-softmax*, and it never forms the tiny $p$. Here are both ways for
+# Taking the log and the softmax in one go is called *log-softmax*, and it never forms the tiny $p$.
+# Here are both ways for
 # two tokens, with the true one far behind. We measure each slope by nudging the true token's logit.
 
 

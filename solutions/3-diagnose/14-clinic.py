@@ -201,7 +201,7 @@ clinic(patients)
 #
 # Any model will do, once you have written its two paths. Our example is distilgpt2, a small
 # pretrained language model from Hugging Face. This part is optional. It needs a download of about
-# 350 MB and more memory than Binder promises. To run it on your own computer, first run
+# 350 MB and nearly 1 GB of memory, so it is not on Binder. To run it on your own computer, first run
 # `%pip install transformers` in a new cell.
 
 # %%

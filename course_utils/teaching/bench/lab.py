@@ -35,7 +35,7 @@ def shown(epsilon, seconds):
 """
 
 
-def compare(rounds: int = 6, seconds: float = 2.0) -> list[Row]:
+def compare(rounds: int = 16, seconds: float = 1.5) -> list[Row]:
     with fresh_kernel() as run:
         run(SETUP)
 
