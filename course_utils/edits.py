@@ -30,10 +30,20 @@ def stamped(notebook: NotebookNode) -> str | None:
     return notebook.metadata.get("course", {}).get("fingerprint")
 
 
+def edition(path: Path) -> str | None:
+    """The fingerprint that a student notebook was released with, if it can be read."""
+    return _fingerprints(path)[0]
+
+
 def is_edited(path: Path) -> bool:
     """Whether a student notebook holds anyone's work. One that cannot be read might."""
+    released, now = _fingerprints(path)
+    return released is None or released != now
+
+
+def _fingerprints(path: Path) -> tuple[str | None, str | None]:
     try:
         notebook = nbformat.v4.reads(path.read_text(encoding="utf-8-sig"))
-        return fingerprint(notebook) != stamped(notebook)
+        return stamped(notebook), fingerprint(notebook)
     except Exception:  # nbformat raises many kinds of error for a damaged file
-        return True
+        return None, None

@@ -6,6 +6,7 @@ PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE.parent
 SOLUTIONS = ROOT / "solutions"
 NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else ROOT / "notebooks"
+CHECK_SUFFIX = "-check"  # the exercise `name` is checked by the cell `name-check`
 
 
 class CourseError(Exception):

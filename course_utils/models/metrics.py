@@ -17,21 +17,15 @@ from .tokens import END, PAD
 
 
 @dataclass(frozen=True)
-class Scores:
+class BothWays:
+    """The same weights on the same examples, forced and self-fed."""
+
     forced_loss: float  # nats a token
     self_fed_loss: float  # not a likelihood, so its exponential is no perplexity
     forced_accuracy: float
     self_fed_accuracy: float
     forced_recovery: float  # accuracy after a row's first error; NaN if no step follows one
     self_fed_recovery: float
-    success: float  # the share of free runs that the task judges right
-    edit_distance: float  # edits a free run, to the reference
-    mean_length: float
-    repeats: float  # the share of free runs in which some 3-gram occurs twice
-
-    @property
-    def perplexity(self) -> float:
-        return math.exp(self.forced_loss)
 
     @property
     def loss_gap(self) -> float:
@@ -40,6 +34,18 @@ class Scores:
     @property
     def accuracy_gap(self) -> float:
         return self.forced_accuracy - self.self_fed_accuracy
+
+
+@dataclass(frozen=True)
+class Scores(BothWays):
+    success: float  # the share of free runs that the task judges right
+    edit_distance: float  # edits a free run, to the reference
+    mean_length: float
+    repeats: float  # the share of free runs in which some 3-gram occurs twice
+
+    @property
+    def perplexity(self) -> float:
+        return math.exp(self.forced_loss)
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,18 @@ def run_pass(model: Network, batch: Batch, epsilon: float, seed: int = 0) -> Pas
     return Pass(masked_loss(logits, batch.target).item(), right, batch.target != PAD)
 
 
+def both_ways(forced: Pass, self_fed: Pass) -> dict[str, float]:
+    """The fields of `BothWays`."""
+    return {
+        "forced_loss": forced.loss,
+        "self_fed_loss": self_fed.loss,
+        "forced_accuracy": forced.accuracy,
+        "self_fed_accuracy": self_fed.accuracy,
+        "forced_recovery": forced.recovery,
+        "self_fed_recovery": self_fed.recovery,
+    }
+
+
 def edit_distance(output: Sequence[object], target: Sequence[object]) -> int:
     """The fewest insertions, deletions and substitutions that turn one into the other."""
     row = list(range(len(target) + 1))
@@ -100,12 +118,7 @@ def evaluate(model: Network, task: Task, batch: Batch | None = None, seed: int =
     outputs = generate(model, batch.source, task.max_length, choice=task.decoding, seed=seed)
     runs = [(s, output, t) for (s, t), output in zip(batch.pairs(), outputs, strict=True)]
     return Scores(
-        forced_loss=forced.loss,
-        self_fed_loss=self_fed.loss,
-        forced_accuracy=forced.accuracy,
-        self_fed_accuracy=self_fed.accuracy,
-        forced_recovery=forced.recovery,
-        self_fed_recovery=self_fed.recovery,
+        **both_ways(forced, self_fed),
         success=fmean(task.is_right(*run) for run in runs),
         edit_distance=fmean(0 if out == t else edit_distance(out, t) for _, out, t in runs),
         mean_length=fmean(len(output) - (END in output) for output in outputs),

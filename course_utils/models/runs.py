@@ -3,47 +3,22 @@
 from array import array
 from dataclasses import dataclass, field
 
-from .metrics import run_pass
+from .metrics import BothWays, both_ways, run_pass
 from .network import Network
 from .tasks.base import Batch
 from .trainer import Trainer
 
 
 @dataclass(frozen=True)
-class Reading:
-    """The same weights on the same examples, forced and self-fed."""
-
+class Reading(BothWays):
     step: int
-    forced_loss: float
-    self_fed_loss: float
-    forced_accuracy: float
-    self_fed_accuracy: float
-    forced_recovery: float  # NaN if no step follows an error
-    self_fed_recovery: float
     success: float  # the share of free runs that match the target exactly
-
-    @property
-    def loss_gap(self) -> float:
-        return self.self_fed_loss - self.forced_loss
-
-    @property
-    def accuracy_gap(self) -> float:
-        return self.forced_accuracy - self.self_fed_accuracy
 
 
 def read(model: Network, batch: Batch, step: int) -> Reading:
     forced, own = run_pass(model, batch, 1.0), run_pass(model, batch, 0.0)
     success = (own.right | ~own.scored).all(1).float().mean().item()
-    return Reading(
-        step,
-        forced.loss,
-        own.loss,
-        forced.accuracy,
-        own.accuracy,
-        forced.recovery,
-        own.recovery,
-        success,
-    )
+    return Reading(**both_ways(forced, own), step=step, success=success)
 
 
 @dataclass(eq=False)

@@ -13,8 +13,9 @@ from typing import Any
 import jupytext
 from nbformat import NotebookNode, from_dict
 
+from ..layout import CHECK_SUFFIX
+
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-CHECK_SUFFIX = "-check"
 
 
 def read_source(path: Path) -> NotebookNode:

@@ -6,10 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import nbformat
-
 from .. import layout
-from ..edits import is_edited, stamped
+from ..edits import edition, is_edited
 from ..layout import CourseError
 
 
@@ -26,7 +24,7 @@ def copy_lessons(folder: Path, notebooks: Path = layout.NOTEBOOKS) -> None:
             raise CourseError(f"{folder} belongs to the course itself. Choose another folder.")
     for source in layout.lessons(notebooks).values():
         target = folder / source.relative_to(notebooks)
-        if target.exists() and _edition(target) == _edition(source):
+        if target.exists() and edition(target) == edition(source):
             continue
         if target.exists() and is_edited(target):
             print(f"Kept your {target.name}. For the newest edition, rename it and start again.")
@@ -36,13 +34,6 @@ def copy_lessons(folder: Path, notebooks: Path = layout.NOTEBOOKS) -> None:
         partial = target.with_suffix(".partial")
         partial.write_bytes(source.read_bytes())
         partial.replace(target)
-
-
-def _edition(path: Path) -> str | None:
-    try:
-        return stamped(nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4))
-    except Exception:  # nbformat raises many kinds of error for a damaged file
-        return None
 
 
 def _open_lab(folder: Path) -> int:

@@ -13,15 +13,7 @@ from ...models.forcing import masked_loss, shift_right, toss_coins
 from ...models.tokens import END, PAD, START, until_end
 from ..comparing import is_number, leaves, same, shape
 from ..exercise import Exercise, Wrong
-from .slips import Function
-
-
-def observe_shift(function: Function, target: Tensor) -> Any:
-    before = target.clone()
-    inputs = function(target)
-    if not torch.equal(target, before):
-        raise Wrong("target-overwritten")
-    return inputs
+from .slips import Function, must_not_overwrite
 
 
 def with_first_column(token: int, rest: Tensor) -> Tensor:
@@ -178,7 +170,7 @@ EXERCISES = {
             "target-overwritten": lambda target: target.copy_(shift_right(target)),
         },
         convert=torch.tensor,
-        observe=observe_shift,
+        observe=must_not_overwrite("target-overwritten"),
     ),
     "masked_loss": Exercise(
         masked_loss,

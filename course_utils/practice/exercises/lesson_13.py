@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..exercise import Exercise, Wrong
-from .slips import Function
+from ..exercise import Exercise
+from .slips import must_not_overwrite
 
 IGNORED = -100
 
@@ -18,14 +18,6 @@ def same_sequence(owners: Tensor) -> Tensor:
 def labels(tokens: Tensor, shift: int, unscored: int) -> Tensor:
     shifted = torch.cat([tokens[shift:], torch.full((shift,), IGNORED)])
     return shifted.masked_fill(torch.arange(len(tokens)) < unscored, IGNORED)
-
-
-def observe_labels(function: Function, tokens: Tensor, prompt_length: int) -> Any:
-    before = tokens.clone()
-    result = function(tokens, prompt_length)
-    if not torch.equal(tokens, before):
-        raise Wrong("This changes `tokens`, which still has to be fed. Work on `tokens.clone()`.")
-    return result
 
 
 def own_inputs(true_inputs: Tensor, logits: Tensor) -> Tensor:
@@ -62,7 +54,9 @@ EXERCISES = {
             "first-reply-token-unscored": lambda tokens, prompt: labels(tokens, 1, prompt),
         },
         convert=torch.tensor,
-        observe=observe_labels,
+        observe=must_not_overwrite(
+            "This changes `tokens`, which still has to be fed. Work on `tokens.clone()`."
+        ),
     ),
     "second_pass_inputs": Exercise(
         second_pass_inputs,

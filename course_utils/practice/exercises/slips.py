@@ -1,10 +1,12 @@
-"""Mistakes that any loss can have in it."""
+"""Mistakes that several exercises share."""
 
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from ..exercise import Wrong
 
 Function = Callable[..., Any]
 
@@ -20,3 +22,16 @@ def log_slips(reference: Function, sign: str = "sign") -> dict[str, Function]:
         "log-base-2": scaled(reference, 1 / math.log(2)),
         sign: scaled(reference, -1),
     }
+
+
+def must_not_overwrite(reason: str) -> Function:
+    """An `observe` that refuses a function which changes its first input, a tensor."""
+
+    def observe(function: Function, first: Any, *rest: Any) -> Any:
+        before = first.clone()
+        result = function(first, *rest)
+        if not first.equal(before):
+            raise Wrong(reason)
+        return result
+
+    return observe

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...kernel import is_demo
+from ...layout import CHECK_SUFFIX
 from . import limits, syntax
-from .lessons import CHECK_SUFFIX, Lesson
+from .lessons import Lesson
 from .notebooks import Cell, Notebook
 
 _CHECK_CALL = re.compile(r"^course\.(?:check|mark)\( *[\"'](\w+)[\"'].*\)[ \t]*$", re.MULTILINE)

@@ -11,10 +11,8 @@ from nbformat import NotebookNode
 
 from ... import layout
 from ...edits import is_edited
-from ...layout import CourseError
+from ...layout import CHECK_SUFFIX, CourseError
 from .notebooks import Cell, as_cell, read_notebook
-
-CHECK_SUFFIX = "-check"
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from ...layout import CHECK_SUFFIX
 from .carrying import Work
-from .lessons import CHECK_SUFFIX
 from .running import Outcome, Run
 
 
