@@ -7,7 +7,8 @@ c.CourseDirectory.source_directory = "solutions"
 c.CourseDirectory.release_directory = "notebooks"
 # A lesson's .py twin holds the solutions, and nbgrader would copy it along. Other .py files
 # must pass, since `collect` follows this list too, and would drop a student's helper.
-c.CourseDirectory.ignore = ["[0-9][0-9]-*.py", "*.pyc", "__pycache__", ".*", "feedback"]
+c.CourseDirectory.ignore = ["[0-9][0-9]-*.py", "one-sitting.py"]
+c.CourseDirectory.ignore += ["*.pyc", "__pycache__", ".*", "feedback"]
 
 c.GenerateAssignment.preprocessors = [
     "nbgrader.preprocessors.LockCells",

@@ -35,7 +35,7 @@ AFTER_UNIT_1 = {"torch", "rdkit"}
 LONGEST_WINDOWS_FOLDER = 67  # with torch's deepest file, that makes Windows's 259 characters
 # The extras of pyproject.toml that a command needs.
 EXTRAS = {
-    "build": ["teach"],
+    "build": ["teach", "site"],
     "exam": ["teach"],
     "grade": ["teach"],
     "publish": ["teach"],

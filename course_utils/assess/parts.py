@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..support.layout import ONE_SITTING
 from .comparing import is_number
 from .drawing import Draw, drawn_cases
 
@@ -103,6 +104,8 @@ class Part:
 
     def tell(self, advice: Advice) -> str:
         see, lesson = advice.see or self.see, advice.lesson or self.lesson
+        if self.lesson == ONE_SITTING:  # its reader has no other lesson to turn to
+            return f"{advice.says} See “{see}”." if lesson == self.lesson else advice.says
         return f"{advice.says} See “{see}” in lesson {lesson}." if see else advice.says
 
 

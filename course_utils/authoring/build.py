@@ -19,6 +19,7 @@ from ..work.stamps import fingerprint, is_edited, stamped
 from .banks import try_banks
 from .exercises import try_exercises
 from .notebooks import execute, release
+from .slides import build_slides
 from .syllabus import with_syllabus
 
 
@@ -40,6 +41,8 @@ def build(names: Sequence[str] = (), check: bool = False, root: Path = layout.RO
         execute(source)
     if not check:
         try_banks(root)
+        for source in sources:
+            build_slides(source, root / "slides" / source.stem)
     stale += _remove_strays(root, check)
     # A lesson links to the next, so a new one changes its neighbour's release too.
     everything = list(layout.lessons(root / "solutions", ".py").values())
@@ -61,7 +64,7 @@ def _require_unique_names(root: Path) -> None:
     homes: dict[str, str] = {}
     for lesson, source in layout.lessons(root / "solutions", ".py").items():
         markers = [cell.metadata for cell in read_specs(source).cells]
-        names = [f"the number {lesson[:2]}"]
+        names = [f"the number {layout.number_of(lesson)}"]
         names += [f"{k}={m[k]!r}" for m in markers for k in ("answer", "forecast") if k in m]
         for name in names:
             if homes.setdefault(name, lesson) != lesson:

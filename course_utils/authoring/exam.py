@@ -74,7 +74,10 @@ def issue(
 
 def _covered(names: Sequence[str]) -> list[str]:
     units = {lesson: built["unit"] for lesson, built in catalog.lessons().items()}
-    return [lesson[:2] for lesson in layout.choose(names, units) or units]
+    chosen = layout.choose(names, units) or list(units)
+    if chosen == [layout.ONE_SITTING]:
+        raise CourseError("No question is set on one-sitting alone. Try --lessons 1-by-hand.")
+    return [lesson[:2] for lesson in chosen if lesson != layout.ONE_SITTING]
 
 
 def _require_place(out: Path, root: Path) -> None:

@@ -40,7 +40,9 @@ def execute(source: Path) -> None:
         for output in cell.get("outputs", []):
             data = output.get("data", {})
             # An untrusted notebook would hide a picture that is inside HTML.
-            if "image/png" in data and re.fullmatch("<img [^>]*>", data.get("text/html", "")):
+            if data.keys() & {"image/png", "image/svg+xml"} and re.fullmatch(
+                "<img [^>]*>", data.get("text/html", "")
+            ):
                 del data["text/html"]
         if cell.cell_type == "markdown":
             _attach_diagrams(cell)

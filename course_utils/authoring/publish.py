@@ -26,7 +26,7 @@ SHIPPED = [
 MANIFEST = ".published.json"
 FORMAT = 1
 LITTER = {".git", ".venv", "__pycache__", ".ipynb_checkpoints", ".DS_Store", "Thumbs.db", MANIFEST}
-FIRST_LESSON = "lab/tree/work/1-by-hand/00-start.ipynb"
+FIRST_LESSON = "lab/tree/work/0-one-sitting/one-sitting.ipynb"
 README = """# Teacher forcing
 
 A Jupyter course on training a sequence model on the true previous token, and on what happens when

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..assess.parts import Part
+from ..support.layout import ONE_SITTING
 
 BUILT = Path(__file__).with_name("built")
 
@@ -19,8 +20,8 @@ def lessons() -> dict[str, dict[str, Any]]:
 
 
 def units() -> dict[str, str]:
-    """The unit of each lesson, by the lesson's number."""
-    return {lesson[:2]: built["unit"] for lesson, built in lessons().items()}
+    """The unit of each numbered lesson, by its number."""
+    return {name[:2]: built["unit"] for name, built in lessons().items() if name != ONE_SITTING}
 
 
 def find(kind: str, name: str) -> tuple[str, Any]:

@@ -36,7 +36,7 @@ def compare() -> list[Row]:
     by_hand, with_torch, rows = usage(BARE), usage([*BARE, TORCH]), []
     for lesson, path in layout.lessons().items():
         cells = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-        bare = by_hand if path.parent.name == "1-by-hand" else with_torch
+        bare = by_hand if path.parent.name in ("0-one-sitting", "1-by-hand") else with_torch
         limits = {"s": MOST_SECONDS, "MB": MOST_MEGABYTES}
         for (unit, limit), baseline, ours in zip(limits.items(), bare, usage(cells), strict=True):
             rows.append(

@@ -3,7 +3,8 @@
 import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..plots.style import FORCED, SELF_FED, Picture, new_picture
+from ..plots.colours import FORCED, SELF_FED
+from ..plots.style import Picture, new_picture
 from .probe import Probe
 
 

@@ -20,7 +20,7 @@ from .comparisons import (
     stored,
 )
 from .setups import MOLECULE_LENGTHS, TRIAL, WORD_LENGTHS, Setup
-from .store import curves, finals
+from .store import curves, finals, stored_repetition
 
 # A panel's axis, and its measure: by position and aligned, if it has both.
 AGAINST_THE_REFERENCE = {
@@ -259,8 +259,6 @@ def fog_range() -> Picture:
 
 def repetition(copies: int, yours: Mapping[str, Any] | None = None) -> Picture:
     """`yours` is what `measure_repetition` returns, and is shown in place of the stored outputs."""
-    from .repetition import stored_repetition
-
     if yours:
         return causes.draw_repetition([yours], copies, "DistilGPT-2, run here.")
     note = 'Stored outputs of DistilGPT-2 on 12 sentences. "course sweep" can make them again.'

@@ -1,7 +1,6 @@
 """Does repetition feed itself in a real language model? Measured once, and stored."""
 
 import json
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,8 @@ from ..models.metrics import repeated_ngrams
 from ..support.files import write_file
 from ..support.layout import CourseError
 from .pretrained import NAME, load_pretrained
-from .store import FOLDER, rounded
+from .store import REPETITION_FORMAT, rounded
 
-FORMAT = 1
 MOST_COPIES, NEW_TOKENS, SAMPLES = 5, 60, 5
 # Written before any of them was tried, and all are reported.
 SENTENCES = (
@@ -86,19 +84,5 @@ def measure_and_store(path: Path) -> None:
         measure_repetition(each, tokenizer, model) | continuations(each, tokenizer, model)
         for each in SENTENCES
     ]
-    stored = {"format": FORMAT, "model": NAME, "sentences": rounded(sentences)}
+    stored = {"format": REPETITION_FORMAT, "model": NAME, "sentences": rounded(sentences)}
     write_file(path, f"{json.dumps(stored)}\n".encode())
-
-
-@cache
-def stored_repetition() -> list[dict[str, Any]]:
-    path = FOLDER / "repetition.json"
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["format"] != FORMAT:
-            raise ValueError(f"its format is {stored['format']}, and not {FORMAT}")
-        return stored["sentences"]
-    except (OSError, ValueError, KeyError) as error:
-        raise CourseError(
-            f"{path} cannot be read: {error}. Run `course sweep repetition`."
-        ) from None

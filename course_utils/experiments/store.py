@@ -15,6 +15,7 @@ from ..support.layout import CourseError
 from .setups import SEEDS, SWEEPS, Setup
 
 FORMAT = 2  # 1 lacks the aligned measures and the controls, and is otherwise the same
+REPETITION_FORMAT = 1
 FOLDER = Path(__file__).with_name("runs")
 Runs = dict[Setup, list[dict[str, Any]]]  # each run's measures, checkpoint by checkpoint
 
@@ -49,6 +50,21 @@ def curves(setup: Setup, *keys: str) -> Floats:
 def finals(setup: Setup, *keys: str) -> Floats:
     """One stored measure at the end of training, for each seed."""
     return np.array([_at(run[-1], keys) for run in _histories(setup)], float)
+
+
+@cache
+def stored_repetition() -> list[dict[str, Any]]:
+    """DistilGPT-2's outputs, which repetition.py measures."""
+    path = FOLDER / "repetition.json"
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] != REPETITION_FORMAT:
+            raise ValueError(f"its format is {stored['format']}, and not {REPETITION_FORMAT}")
+        return stored["sentences"]
+    except (OSError, ValueError, KeyError) as error:
+        raise CourseError(
+            f"{path} cannot be read: {error}. Run `course sweep repetition`."
+        ) from None
 
 
 @cache

@@ -106,8 +106,9 @@ class Grading:
         if self.exam:
             self.exam.assign(term.students)
         # A later pack may hold an exam that was improved at home, so that is taken only by name.
+        by_name = {EXAM, *term.held_back}
         wanted = self.chosen or [
-            each for each in self.course if each.has_points and each.id != EXAM
+            each for each in self.course if each.has_points and each.id not in by_name
         ]
         intake = Intake(self.folder, self.course, wanted, str(source.resolve()) if source else "")
         for student, submissions in arrivals:
@@ -116,6 +117,9 @@ class Grading:
             else:
                 intake.take(student, submissions)
 
+        came = {lesson for arrival in intake.arrivals for lesson in arrival.recognised}
+        for lesson in () if self.chosen else sorted(came & set(term.held_back)):
+            say(f"{lesson} is newer than these results. To count it, add --lessons {lesson}.")
         self.lessons = self.chosen or intake.lessons_handed_in()
         if self.lessons:
             self.column = uploads.column_for(term, self.lessons, bool(self.chosen), self.course)
@@ -135,6 +139,7 @@ class Grading:
         column.roster = self.given_roster.table if self.given_roster else column.roster
         term.columns = [*(each for each in term.columns if each is not column), column]
         term.lessons |= {lesson.id: lesson.unit for lesson in self.lessons}
+        term.held_back = [each for each in term.held_back if each not in term.lessons]
         for lesson in dropped:
             term.drop(lesson.id)
         due = {*term.unfinished, *(lesson.id for lesson in self.lessons), *self._without_verdicts()}

@@ -32,11 +32,6 @@ def naming(lesson: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z]){lesson}(?![a-z])" if lesson.isalpha() else re.escape(lesson))
 
 
-def short(lesson: str) -> str:
-    """A lesson's number, or the exam's id."""
-    return lesson.partition("-")[0]
-
-
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
 

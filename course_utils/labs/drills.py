@@ -8,7 +8,7 @@ import ipywidgets as widgets
 
 from ..bank import recall
 from ..bank.loading import draw_question, drills_named, drills_of
-from ..plots.style import CORRECT, ERROR, FAINT
+from ..plots.colours import CORRECT, ERROR, FAINT
 from ..support.kernel import is_grading
 from .cards import Card, PartBox
 from .choices import QuestionBox

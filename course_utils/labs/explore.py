@@ -1,15 +1,20 @@
 """Controls that redraw a picture."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import ipywidgets as widgets
 
-from ..plots.style import Picture
 from ..support.kernel import is_grading
 from .panel import Panel, notice, prose
 
 FULL_LABEL = {"description_width": "initial"}
+
+
+class Shown(Protocol):
+    """A `Picture` or a `Drawing`."""
+
+    def bundle(self) -> dict[str, str]: ...
 
 
 def slider(
@@ -47,26 +52,25 @@ def menu(label: str, options: Iterable[Any]) -> widgets.Widget:
     )
 
 
-def explore(draw: Callable[..., Picture], **controls: widgets.Widget) -> Panel | None:
+def explore(draw: Callable[..., Shown], **controls: widgets.Widget) -> Panel | None:
     """Show `draw(name=value, ...)`, and draw it again whenever a control moves."""
     if is_grading():
         return None
 
-    def current() -> Picture:
-        return draw(**{name: control.value for name, control in controls.items()})
+    def current() -> dict[str, str]:
+        return draw(**{name: control.value for name, control in controls.items()}).bundle()
 
     def redraw(_: object) -> None:
         try:
-            view.value = current().img()
+            view.value = current()["text/html"]
         except Exception as error:  # an error in a callback would otherwise vanish into the log
             view.value = notice("crashed", f"{type(error).__name__}.", prose(str(error)))
 
     first = current()
-    png = first.png()
-    view = widgets.HTML(first.img(png))
+    view = widgets.HTML(first["text/html"])
     for control in controls.values():
         control.observe(redraw, "value")
     row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
-    panel = Panel([row, view], repr(first), {"text/html": view.value, "image/png": png})
+    panel = Panel([row, view], first["text/plain"], first)
     panel.keep_on_change(lambda: view.value, view)
     return panel

@@ -10,7 +10,7 @@ from IPython.display import display
 from ..assess.comparing import brief
 from ..assess.parts import Verdict
 from ..bank import catalog
-from ..plots.style import ERROR
+from ..plots.colours import ERROR
 from ..support import layout
 from .panel import Panel, button, notice, paragraph, preformatted, prose
 

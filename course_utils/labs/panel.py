@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 from IPython.display import DisplayHandle, display
 
-from ..plots.style import CORRECT, ERROR, FAINT
+from ..plots.colours import CORRECT, ERROR, FAINT
 from ..support.markup import with_code
 from .stills import LIVE, WIDGET_VIEW, framed, live_half
 

@@ -4,8 +4,6 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-import torch
-
 from ..arithmetic.arguments import plain
 from ..bank import catalog
 from .checking import verdict_on
@@ -16,6 +14,7 @@ FORMS: dict[str, Callable[[Any], Any]] = {
     "toss_coins": lambda result: _tensor(result).bool(),
     "free_run": lambda result: [int(token) for token in result],
 }
+REASONS = {"not attempted": "not written yet", "crashed": "raising an error"}
 
 
 def yours_or_ours(name: str) -> Callable[..., Any]:
@@ -23,12 +22,14 @@ def yours_or_ours(name: str) -> Callable[..., Any]:
     namespace = sys._getframe(1).f_globals
     state = verdict_on(name, namespace).state
     if state != "right":
-        print(f"○ {name}: the course's stands in (yours: {state})")
+        print(f"○ {name}: using the course's version, because yours is {REASONS.get(state, state)}")
         return catalog.exercise(name).reference
-    print(f"✓ {name}: yours")
+    print(f"✓ {name}: using your version")
     function, form = namespace[name], FORMS.get(name, lambda result: result)
     return lambda *inputs: form(function(*inputs))
 
 
-def _tensor(result: Any) -> torch.Tensor:
+def _tensor(result: Any) -> Any:
+    import torch  # here, because `one-sitting` runs without it
+
     return result if isinstance(result, torch.Tensor) else torch.tensor(plain(result))

@@ -127,7 +127,7 @@ def _name_cells(notebook: NotebookNode) -> None:
     section, counts = "top", Counter[str]()
     for cell in notebook.cells:
         heading = re.search(r"^## (.+)", cell.source, re.MULTILINE)
-        if cell.cell_type == "markdown" and heading:
+        if cell.cell_type == "markdown" and heading and not kind_of(cell):
             section = "-".join(re.findall(r"[a-z0-9]+", heading[1].lower()))[:40] or section
         if "nbgrader" in cell.metadata:
             cell.id = cell.metadata["nbgrader"]["grade_id"]

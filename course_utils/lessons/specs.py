@@ -15,10 +15,10 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from ..support.layout import CourseError
+from ..support.layout import CourseError, number_of
 
 # The keys of a cell's marker that keep it from students.
-KINDS = ("spec", "forecast", "self_test", "for_specs")
+KINDS = ("spec", "forecast", "self_test", "for_specs", "slide")
 _NOT_FOR_STUDENTS = ("hidden", "also_right")
 _CHECK = """course.check("{name}")
 ### BEGIN HIDDEN TESTS
@@ -49,14 +49,18 @@ class Specs:
         return bool(self.cells[self.exercises[name]].metadata.get("private"))
 
     def headings(self, level: str = "#+", above: int | None = None) -> list[str]:
-        texts = [cell.source for cell in self.cells[:above] if cell.cell_type == "markdown"]
+        shown = [cell for cell in self.cells[:above] if not kind_of(cell)]
+        texts = [cell.source for cell in shown if cell.cell_type == "markdown"]
         return re.findall(rf"^{level} (.+)$", "\n".join(texts), re.MULTILINE)
 
     def program(self, name: str, for_students: bool = False) -> str:
         """It defines `EXERCISE`."""
         at = self.exercises[name]
         arguments = {"see": repr("".join(self.headings("##", above=at)[-1:]))}
-        arguments |= self._arguments(name) | {"reference": name, "lesson": repr(self.lesson[:2])}
+        arguments |= self._arguments(name) | {
+            "reference": name,
+            "lesson": repr(number_of(self.lesson)),
+        }
         kept = [key for key in arguments if not (for_students and key in _NOT_FOR_STUDENTS)]
         call = "".join(f"    {key}={arguments[key]},\n" for key in kept)
         text = f"EXERCISE = Exercise(\n{call})"

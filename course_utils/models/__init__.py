@@ -12,6 +12,7 @@ __all__, __getattr__ = offer(
         "fog": "FoggyRoad FogLearner score_in_fog train_in_fog wrong_turns",
         "forcing": "choose_inputs shift_right",
         "lanes": "run_lanes",
+        "light": "best_possible keep_both_colours light_clips light_runs train_light",
         "lstm": "EncoderDecoder",
         "metrics": "evaluate evaluate_null run_pass",
         "novelty": "score_molecules",

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..arithmetic.arguments import Floats
+from .colours import FAINT, FORCED, INK, MIXED, SELF_FED
 from .spread import Groups, as_percent, band, dots, stored_note
-from .style import FAINT, FORCED, INK, MIXED, SELF_FED, Picture, label, new_picture
+from .style import Picture, label, new_picture
 
 
 def draw_null(gaps: Mapping[str, Groups]) -> Picture:

@@ -9,8 +9,9 @@ from matplotlib.ticker import PercentFormatter
 
 from ..arithmetic.arguments import Floats
 from ..arithmetic.seeds import paired_difference
+from .colours import CORRECT, ERROR, FAINT, FORCED, INK, MIXED, SELF_FED
 from .spread import Groups, means, stored_note
-from .style import CORRECT, ERROR, FAINT, FORCED, INK, MIXED, SELF_FED, Picture, new_picture
+from .style import Picture, new_picture
 
 AXIS_NAMES = {
     "success": "outputs that are right",

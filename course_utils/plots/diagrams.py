@@ -6,8 +6,9 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from ..arithmetic.arguments import number
+from .colours import CORRECT, ERROR, FAINT, FORCED, INK, SELF_FED, TEACHER
 from .shapes import arrow, box
-from .style import CORRECT, ERROR, FAINT, FORCED, INK, SELF_FED, TEACHER, Picture, new_picture
+from .style import Picture, new_picture
 
 UNKNOWN = "?"
 Tokens = Sequence[Any]
@@ -15,7 +16,7 @@ Tokens = Sequence[Any]
 
 def teacher_forcing() -> Picture:
     return two_runs(
-        "The same slip at step 2: the teacher wipes it away, and at inference it stays",
+        "Both runs say A at step 2, but only the self-fed run reads that A",
         target=[*"HELLO", "end"],
         forced=[*"HALLO", "end"],
         self_fed=[*"HAPPY", "end"],

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..arithmetic.arguments import Floats
 from ..models.driving import EDGE
+from .colours import CORRECT, ERROR, FORCED, INK, SELF_FED
 from .spread import as_percent, band, stored_note
-from .style import CORRECT, ERROR, FORCED, INK, SELF_FED, Picture, label, new_picture
+from .style import Picture, label, new_picture
 
 TRACKS = "Each car's distance from the middle, step by step."
 

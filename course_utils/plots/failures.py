@@ -6,8 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..arithmetic.arguments import Floats, probability
+from .colours import CORRECT, ERROR, FORCED, INK, MIXED, SELF_FED
 from .spread import Groups, as_percent, band, both_ways, dots, means, stored_note
-from .style import CORRECT, ERROR, FORCED, INK, MIXED, SELF_FED, Picture, label, new_picture
+from .style import Picture, label, new_picture
 
 BANDS = "a band spans them"
 DOTS = "one dot each"

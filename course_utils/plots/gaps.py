@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from .colours import FORCED, SELF_FED
 from .spread import as_percent
-from .style import FORCED, SELF_FED, Picture, new_picture
+from .style import Picture, new_picture
 
 _Measured = Mapping[str, Mapping[str, Any]]  # by run, "forced" or "self-fed", and then by measure
 

@@ -7,7 +7,7 @@ from typing import Any
 from ..models.alignment import edit_distance, line_up
 from ..models.lanes import Lanes, Moment
 from ..models.tasks.base import Task
-from .style import CORRECT, ERROR, FORCED, MIXED, SELF_FED, TEACHER
+from .colours import CORRECT, ERROR, FORCED, MIXED, SELF_FED, TEACHER
 
 
 def themed(colour: str) -> str:

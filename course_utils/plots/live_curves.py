@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..models.runs import Record
+from .colours import CORRECT, ERROR, FORCED, MIXED, SELF_FED
 from .lanes import themed
-from .style import CORRECT, ERROR, FORCED, MIXED, SELF_FED
 
 Points = Sequence[tuple[float, float]]
 

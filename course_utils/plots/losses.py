@@ -7,7 +7,8 @@ import numpy as np
 
 from ..arithmetic import expected_loss, step_losses
 from ..arithmetic.arguments import numbers, probabilities, probability, same_length
-from .style import ERROR, FAINT, FORCED, INK, MIXED, SELF_FED, Picture, label, new_picture
+from .colours import ERROR, FAINT, FORCED, INK, MIXED, SELF_FED
+from .style import Picture, label, new_picture
 
 LOSS_AXIS = "loss, −log p (nats)"
 P_AXIS = "p, the probability given to the true token"

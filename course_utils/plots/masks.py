@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.patches import Rectangle
 
+from .colours import ERROR, FAINT, MIXED, TEACHER
 from .spread import as_percent
-from .style import ERROR, FAINT, MIXED, TEACHER, Picture, new_picture
+from .style import Picture, new_picture
 
 
 def reading_grid(inputs: Sequence[str], targets: Sequence[str], mask: Any) -> Picture:

@@ -3,8 +3,9 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from .colours import FAINT, FORCED, INK, MIXED, TEACHER
 from .shapes import arrow, box
-from .style import FAINT, FORCED, INK, MIXED, TEACHER, Picture, new_picture
+from .style import Picture, new_picture
 
 
 def encoder_decoder() -> Picture:

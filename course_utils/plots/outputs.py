@@ -10,7 +10,8 @@ from matplotlib.image import imread
 
 from ..models.tasks.captions import OBJECTS, Captions
 from ..models.tokens import END
-from .style import CORRECT, ERROR, FAINT, INK, Picture, new_picture
+from .colours import CORRECT, ERROR, FAINT, INK
+from .style import Picture, new_picture
 
 PAINT = {"red": "#D62728", "blue": "#1F5FD0", "green": "#2CA02C", "yellow": "#F2C500"}
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "star": "*"}

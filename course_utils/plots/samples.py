@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib.ticker import PercentFormatter
 
 from ..arithmetic.arguments import Floats
+from .colours import CORRECT, FAINT, INK
 from .spread import as_percent, band, stored_note
-from .style import CORRECT, FAINT, INK, Picture, label, new_picture
+from .style import Picture, label, new_picture
 
 
 def molecule_samples(scores: Mapping[str, Any]) -> Picture:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..arithmetic.arguments import probabilities
+from .colours import CORRECT, ERROR, FAINT, FORCED, INK, MIXED, SELF_FED
 from .spread import Groups, as_percent, both_ways, dots, means, stored_note
-from .style import CORRECT, ERROR, FAINT, FORCED, INK, MIXED, SELF_FED, Picture, label, new_picture
+from .style import Picture, label, new_picture
 
 # "Forced" and "self-fed" are ways of running a model, so a way of training has another name.
 TRAINED = {

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..arithmetic.arguments import numbers, probabilities, same_length
-from .style import MIXED, Picture, label, new_picture
+from .colours import MIXED
+from .style import Picture, label, new_picture
 
 LINES = ["-", "--", ":", "-."]
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from statistics import fmean
 
-from .style import FAINT, INK, SELF_FED, Picture, label, new_picture
+from .colours import FAINT, INK, SELF_FED
+from .style import Picture, label, new_picture
 
 
 def beam_tree(tree: Mapping[str, Mapping[str, float]], width: int) -> Picture:

@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from .style import FAINT, INK
+from .colours import FAINT, INK
 
 
 def box(axes: Axes, at: tuple[float, float], text: str, colour: str) -> None:

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..arithmetic.arguments import Floats
-from .style import INK, Picture
+from .colours import INK
+from .style import Picture
 
 Groups = Mapping[str, Floats]  # by name, with one entry or row for each seed
 

@@ -1,4 +1,4 @@
-"""The course's colours, and the figure that every plot starts from."""
+"""The figure that every plot in matplotlib starts from."""
 
 import base64
 import html
@@ -11,15 +11,8 @@ from matplotlib.figure import Figure
 
 from ..support.kernel import is_grading
 
-# One meaning, one colour. A line style, a hatch or a symbol always says the same thing.
-FORCED = "#0072B2"  # solid lines
-SELF_FED = "#C77700"  # dashed lines, hatched bars
-MIXED = "#8C5AA8"  # ε itself, and whatever is fed under 0 < ε < 1
-TEACHER = "#56B4E9"  # a token that the teacher supplied
-CORRECT = "#00855F"  # with ✓
-ERROR = "#C1121F"  # with ✗; also the loss curve, which is the price of an error
-INK = "#222222"
-FAINT = "#8A8A8A"
+# The questions that an issued exam has stored take their colours from here.
+from .colours import CORRECT, ERROR, FAINT, FORCED, INK, MIXED, SELF_FED, TEACHER  # noqa: F401
 
 
 class Picture(Figure):
@@ -41,6 +34,11 @@ class Picture(Figure):
         source = f"data:image/png;base64,{png or self.png()}"
         return f'<img src="{source}" alt="{html.escape(self.alt)}" style="max-width:100%">'
 
+    def bundle(self) -> dict[str, str]:
+        """What a notebook stores. JupyterLab gives an image its alt text only by way of HTML."""
+        png = self.png()
+        return {"text/html": self.img(png), "image/png": png, "text/plain": repr(self)}
+
     def __repr__(self) -> str:
         return f"Figure: {self.alt}"
 
@@ -48,10 +46,7 @@ class Picture(Figure):
         from IPython.display import display
 
         if not is_grading():
-            # JupyterLab gives an image its alt text only by way of HTML.
-            png = self.png()
-            bundle = {"text/html": self.img(png), "image/png": png, "text/plain": repr(self)}
-            display(bundle, raw=True, metadata={"image/png": {"alt": self.alt}})
+            display(self.bundle(), raw=True, metadata={"image/png": {"alt": self.alt}})
 
 
 def new_picture(

@@ -6,7 +6,8 @@ from itertools import product
 import numpy as np
 
 from ..models.runs import Record
-from .style import FAINT, FORCED, MIXED, SELF_FED, Picture, new_picture
+from .colours import FAINT, FORCED, MIXED, SELF_FED
+from .style import Picture, new_picture
 
 AXES = {
     "accuracy": "held-out token accuracy",

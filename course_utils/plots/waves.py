@@ -7,8 +7,9 @@ import numpy as np
 
 from ..arithmetic.arguments import Floats
 from ..models.waves import BOUND
+from .colours import FORCED, SELF_FED
 from .spread import as_percent, stored_note
-from .style import FORCED, SELF_FED, Picture, new_picture
+from .style import Picture, new_picture
 
 
 def truth_and_run(

@@ -12,7 +12,8 @@ from ..models.lanes import Lanes
 from ..models.metrics import Pass, Scores
 from ..models.tasks.base import Task
 from ..models.tokens import END
-from .style import CORRECT, ERROR, FORCED, INK, SELF_FED, Picture, label, new_picture
+from .colours import CORRECT, ERROR, FORCED, INK, SELF_FED
+from .style import Picture, label, new_picture
 
 FEWEST_WORDS = 50  # a point that rests on fewer is left out
 CHOOSERS = {"perplexity": (FORCED, "o-"), "edit_distance": (SELF_FED, "s--")}

@@ -18,10 +18,10 @@ MOVED_NAMES = {
         "..experiments.comparisons": "compared scoreboard",
         "..experiments.patients": "ExposureBias deal",
         "..experiments.pretrained": "load_pretrained",
-        "..experiments.repetition": "measure_repetition stored_repetition",
+        "..experiments.repetition": "measure_repetition",
         "..experiments.running": "run",
         "..experiments.setups": "FORGETFUL LONGER_MOLECULES ORDERED_FORGETFUL TRIAL",
-        "..experiments.store": "curves finals",
+        "..experiments.store": "curves finals stored_repetition",
         "..experiments.weights": "stored_forecaster stored_model",
     },
     "course_utils.plots": {

@@ -8,7 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 
 FORMAT = 1  # of the "course" entry in a notebook's metadata
-_MARKERS = ("spec", "private", "forecast", "self_test", "for_specs")
+_MARKERS = ("spec", "private", "forecast", "self_test", "for_specs", "slide")
 
 
 def fingerprint(notebook: NotebookNode, with_roles: bool = False) -> str:
@@ -44,6 +44,26 @@ def is_edited(path: Path) -> bool:
     """Whether a student notebook holds anyone's work. One that cannot be read might."""
     released, now = _fingerprints(path)
     return released is None or released != now
+
+
+def is_begun(path: Path) -> bool:
+    """Whether a student has edited a notebook or run a cell of it, and then saved it."""
+    cells = _cells(path)
+    return bool(cells) and (is_edited(path) or any(cell.get("execution_count") for cell in cells))
+
+
+def last_edit(path: Path, blank: Path) -> str:
+    """The id of the lowest answer that is not as it was given out, if there is one."""
+    given = {cell.id: cell.source for cell in _cells(blank) if "nbgrader" in cell.metadata}
+    changed = [c.id for c in _cells(path) if given.get(c.get("id"), c.source) != c.source]
+    return changed[-1] if changed else ""
+
+
+def _cells(path: Path) -> list[NotebookNode]:
+    try:
+        return nbformat.v4.reads(path.read_text(encoding="utf-8-sig")).cells
+    except Exception:  # nbformat raises many kinds of error for a damaged file
+        return []
 
 
 def _fingerprints(path: Path) -> tuple[str | None, str | None]:

@@ -1,17 +1,18 @@
-"""`course start`: give the student a copy of the lessons, and open the first."""
+"""`course start`: give the student a copy of the lessons, and open the place to go on from."""
 
 import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 from ..support import layout
 from ..support.files import write_file
 from ..support.layout import CourseError
 from .folder import folder_to_fill
 from .glossary import GLOSSARY, is_untouched_glossary
-from .stamps import edition, is_edited
+from .stamps import edition, is_begun, is_edited, last_edit
 
 
 def start(folder: Path | None, open_lab: bool = True) -> int:
@@ -40,8 +41,21 @@ def copy_lessons(folder: Path, notebooks: Path = layout.NOTEBOOKS) -> None:
             write_file(target, source.read_bytes())
 
 
+def place_to_open(folder: Path, notebooks: Path = layout.NOTEBOOKS) -> str:
+    """The last answer in the lesson that was saved last, or the first lesson for a new reader."""
+    blanks = {
+        folder / path.relative_to(notebooks): path for path in layout.lessons(notebooks).values()
+    }
+    begun = [path for path in blanks if is_begun(path)]
+    lesson = max(begun, key=lambda path: path.stat().st_mtime, default=next(iter(blanks)))
+    cell = last_edit(lesson, blanks[lesson])
+    return quote(lesson.relative_to(folder).as_posix()) + (
+        f"#cell-id={quote(cell)}" if cell else ""
+    )
+
+
 def _open_lab(folder: Path) -> int:
-    first = next(iter(layout.lessons().values())).relative_to(layout.NOTEBOOKS).as_posix()
+    first = place_to_open(folder)
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{first}"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
         command.append("--allow-root")

@@ -54,7 +54,7 @@ def test_training_calls_the_pieces_of_the_student(capsys):
     run_lesson_08({name: watched(name) for name in PIECES})
     assert [calls[name, True] for name in PIECES[:3]] == [3, 3, 3]
     assert calls["free_run", False] == 20
-    assert capsys.readouterr().out.count(": yours\n") == 4
+    assert capsys.readouterr().out.count(": using your version\n") == 4
 
 
 def test_a_piece_that_fails_is_replaced_and_the_lesson_says_so(capsys):
@@ -66,8 +66,10 @@ def test_a_piece_that_fails_is_replaced_and_the_lesson_says_so(capsys):
     }
     record = run_lesson_08(answers)["record"]
     printed = capsys.readouterr().out
-    for name, state in zip(PIECES, ["wrong", "crashed", None, "not attempted"], strict=True):
-        assert (f"{name}: the course's stands in (yours: {state})" in printed) == bool(state)
+    for name, state in zip(PIECES, ["wrong", "raising", None, "not written"], strict=True):
+        assert (f"{name}: using the course's version, because yours is {state}" in printed) == bool(
+            state
+        )
     right = run_lesson_08({name: whole(name).also_right for name in PIECES})["record"]
     assert record.losses == pytest.approx(right.losses)
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from nbgrader import api
 
 from ...support.files import write_file
+from ...support.layout import number_of
 from ..answers.finding import find_work
 from ..answers.lessons import Lesson
 from ..reports.marked_copy import marked_copy
 from ..submissions.notebooks import Notebook
-from ..text import number, short
+from ..text import number
 from ..verdicts.runner import NotebookRun
 from .database import connected, register
 from .folder import ResultsFolder
@@ -30,7 +31,7 @@ class Change:
         who = self.student.name or self.student.id
         who += f" ({self.student.id})" if who != self.student.id else ""
         marks = f"{number(self.before)} to {number(self.after)}"
-        return f"{who}, lesson {short(self.lesson)}, {self.exercise}: {marks}{self.reason}"
+        return f"{who}, lesson {number_of(self.lesson)}, {self.exercise}: {marks}{self.reason}"
 
 
 def enter_verdicts(

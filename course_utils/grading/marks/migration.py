@@ -10,7 +10,7 @@ from typing import cast
 from nbgrader import api
 from sqlalchemy import select
 
-from ...support.layout import CourseError
+from ...support.layout import ONE_SITTING, CourseError
 from ...support.text import as_text
 from ..people.matching import match
 from ..people.names import Sender
@@ -40,6 +40,7 @@ def term_of_format_1(folder: ResultsFolder) -> Term:
         names = {key: name or "" for key, name in book.db.execute(_NAMES)}
     last = sorted({row["lesson"] for row in grades} & units.keys())
     term = Term(lessons={n: units[n] for n in {*last, *(n for _, n in runs)} if n in units})
+    term.held_back = [ONE_SITTING]
     term.unfinished = list(term.lessons)  # so that every mark gets a notebook in Formgrader
     term.students = [
         Student(key, key, name, senders=[_sender(key, name)]) for key, name in names.items()

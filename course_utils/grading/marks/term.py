@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from uuid import uuid4
 
+from ...support.layout import ONE_SITTING
 from ..people.names import Person, Sender
 from ..tables import Table
 from ..text import digest
@@ -70,6 +71,8 @@ class Term:
     lessons: dict[str, str] = field(default_factory=dict)  # each that counts, and its unit
     columns: list[Column] = field(default_factory=list)  # the one that was graded last is last
     unfinished: list[str] = field(default_factory=list)  # lessons, until a run has ended well
+    # Lessons that are newer than the folder. They count only once --lessons has named them.
+    held_back: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> "Term":
@@ -79,7 +82,8 @@ class Term:
             student.entries = {name: Entry(**each) for name, each in raw["entries"].items()}
             student.receipts = {unit: Receipt(**each) for unit, each in raw["receipts"].items()}
         columns = [Column(**each) for each in stored["columns"]]
-        return cls(students, stored["lessons"], columns, stored["unfinished"])
+        held_back = stored.get("held_back", [ONE_SITTING])
+        return cls(students, stored["lessons"], columns, stored["unfinished"], held_back)
 
     @property
     def latest_roster(self) -> Table | None:

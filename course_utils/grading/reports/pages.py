@@ -13,13 +13,14 @@ from markupsafe import Markup
 
 from ...labs.checks import ON_A_HIDDEN_TEST
 from ...support.files import write_file
+from ...support.layout import number_of
 from ...support.markup import with_code
 from ..answers.lessons import Lesson
 from ..marks.changes import Change
 from ..marks.folder import ResultsFolder
 from ..marks.results import Result, Transcript
 from ..marks.term import Term
-from ..text import number, short
+from ..text import number
 from .exam_report import QuestionFigures
 from .exchange import write_for_exchange
 
@@ -157,7 +158,7 @@ def _worth_a_look(transcripts: list[Transcript]) -> list[Any]:
         notes: dict[str, list[str]] = {note: [] for note in each.notes}
         for lesson, result in each.results.items():
             for note in result.notes + result.for_instructor:
-                notes.setdefault(note, []).append(short(lesson))
+                notes.setdefault(note, []).append(number_of(lesson))
         noted += [(each.student, notes)] if notes else []
     return noted
 
@@ -167,7 +168,7 @@ def _hardest_first(transcripts: list[Transcript]) -> list[Any]:
     for each in transcripts:
         for lesson, result in each.results.items():
             for name, state in result.states.items():
-                states[short(lesson), name][state] += 1
+                states[number_of(lesson), name][state] += 1
     rows = [(each["right"] / each.total(), *exercise, each) for exercise, each in states.items()]
     return sorted(rows, key=lambda row: row[:3])
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...support.files import write_file
-from ...support.layout import CourseError
+from ...support.layout import CourseError, number_of
 from ..answers.lessons import Lesson
 from ..marks.results import Transcript
 from ..marks.term import Column, Term
@@ -105,7 +105,7 @@ def _named(lessons: list[str], course: list[Lesson]) -> str:
     """Such as "1-by-hand", or "lessons 01 02"."""
     left_out = {each.unit for each in course if each.has_points and each.id not in lessons}
     whole = [each for each in course if each.id in lessons and each.unit not in left_out]
-    numbers = [lesson[:2] for lesson in lessons if lesson not in {each.id for each in whole}]
+    numbers = [number_of(lesson) for lesson in lessons if lesson not in {each.id for each in whole}]
     parts = list(dict.fromkeys(each.unit for each in whole))
     if numbers:
         parts.append(" ".join(["lessons" if numbers[1:] else "lesson", *numbers]))

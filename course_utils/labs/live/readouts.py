@@ -7,8 +7,8 @@ from ...models.metrics import run_pass
 from ...models.runs import Run
 from ...models.tasks.base import FileTask, Task
 from ...models.tokens import UNKNOWN
+from ...plots.colours import CORRECT, ERROR, FAINT, FORCED, MIXED, SELF_FED
 from ...plots.lanes import themed
-from ...plots.style import CORRECT, ERROR, FAINT, FORCED, MIXED, SELF_FED
 
 
 def readouts(run: Run, epsilon: float) -> str:
