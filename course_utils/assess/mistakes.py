@@ -62,8 +62,7 @@ LOG_BASE_2 = Advice(
     "01",
 )
 SIGN = Advice(
-    "The sign is wrong. The log of a probability is negative, so the loss is −log p, and p is "
-    "exp(−loss).",
+    "The sign is wrong. The log of a probability is negative, so the loss is −log p.",
     "The loss of one step",
     "01",
 )

@@ -10,7 +10,7 @@ from ..support import layout
 from ..support.layout import CourseError
 from ..work.glossary import GLOSSARY
 from ..work.stamps import is_edited
-from .syllabus import syllabus
+from .syllabus import routes, syllabus
 
 # Only what is listed is copied, so nothing private slips in. The tests hold answers, and stay out.
 SHIPPED = [
@@ -34,10 +34,11 @@ it must live on its own output.
 
 ![The live lab: a slider for ε, two lanes of tokens, and curves of held-out accuracy](docs/lab.png)
 {launch}
+{routes}
 On your own computer, with Python 3.11 or newer:
 
 ```sh
-python start.py          # set up, and open the first lesson
+python start.py          # set up, and open the first lesson, or the place where you left off
 python start.py check    # what is done, and what is next
 ```
 
@@ -69,7 +70,9 @@ def publish(folder: Path, repo: str | None = None, root: Path = layout.ROOT) -> 
         if path.suffix == ".ipynb" and is_edited(path):
             raise CourseError(f"{name} has someone's work in it. Move it out, then `course build`.")
     contents = {name: path.read_bytes() for name, path in files.items()}
-    contents["README.md"] = README.format(launch=launch, lessons=syllabus(root).strip()).encode()
+    contents["README.md"] = README.format(
+        launch=launch, routes=routes("notebooks/", ".ipynb"), lessons=syllabus(root).strip()
+    ).encode()
 
     for outdated in _earlier_publication(folder, contents) - contents.keys():
         (folder / outdated).unlink()

@@ -14,14 +14,15 @@ from ..support import layout
 from ..support.layout import CourseError
 from ..work.glossary import GLOSSARY
 from .build import staleness
-from .syllabus import unit_title
+from .syllabus import routes, unit_title
 
 MARKER = ".course-site"
-INDEX = """# Teacher forcing
+INDEX = f"""# Teacher forcing
 
 A course on training a sequence model on the true previous token, and on what happens when it must
 live on its own output.
 
+{routes("", ".ipynb")}
 ![The live lab: a slider for ε, two lanes of tokens, and curves of held-out accuracy](lab.png)
 
 These pages are a stored run of the lessons. A picture stands where a notebook has a slider or a
@@ -78,7 +79,7 @@ def _page(released: NotebookNode, executed: NotebookNode, folder: Path) -> Noteb
         if cell.cell_type == "code" and "nbgrader" not in cell.metadata:
             cell.outputs = outputs.get(cell.id, [])
             for output in cell.outputs:
-                if "image/png" in output.get("data", {}):
+                if output.get("data", {}).keys() & {"image/png", "image/svg+xml"}:
                     alt = output.data.get("text/plain", "").removeprefix("Figure: ")
                     cell.metadata["mystnb"] = {"image": {"alt": alt}}
             if cell.source.startswith(("course.forecast(", "course.self_test(")):

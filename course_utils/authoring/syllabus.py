@@ -9,6 +9,18 @@ from ..lessons.built import built_folder
 _IN_README = re.compile(r"(?<=<!-- syllabus -->\n).*(?=<!-- /syllabus -->)", re.DOTALL)
 
 
+def routes(prefix: str, suffix: str) -> str:
+    """The three ways to take the course, with links to the lessons under `prefix`."""
+    sitting = f"{prefix}0-one-sitting/one-sitting{suffix}"
+    start = f"{prefix}1-by-hand/00-start{suffix}"
+    return f"""| choose | you will |
+|---|---|
+| [**One sitting**]({sitting}) | train a small model, watch it fail, and cure it, in one notebook |
+| [**The drill sheet**]({start}) | work eight examples by hand, in unit 1 |
+| [**The whole course**]({start}) | go on to build, diagnose and cure real sequence models |
+"""
+
+
 def unit_title(unit: str) -> str:
     return unit.partition("-")[2].replace("-", " ").capitalize()
 

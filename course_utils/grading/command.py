@@ -117,8 +117,8 @@ class Grading:
             else:
                 intake.take(student, submissions)
 
-        came = {lesson for arrival in intake.arrivals for lesson in arrival.recognised}
-        for lesson in () if self.chosen else sorted(came & set(term.held_back)):
+        seen = {lesson for arrival in intake.arrivals for lesson in arrival.recognised}
+        for lesson in () if self.chosen else sorted(seen & set(term.held_back)):
             say(f"{lesson} is newer than these results. To count it, add --lessons {lesson}.")
         self.lessons = self.chosen or intake.lessons_handed_in()
         if self.lessons:

@@ -30,7 +30,7 @@ def predicts_and_writes(stored: dict[str, Any]) -> Drawing:
         shown = f"{p:.{2 if p >= 0.01 else 4}f}" if p else "<0.0001"  # four decimals are stored
         drawing.text(middle, 119 - 75 * p, shown, FORCED, "middle")
         drawing.text(middle, 143, stored["tokens"][step].strip(), anchor="middle")
-    drawing.text(10, 182, "Reading its own words: how it continues the sentence", SELF_FED)
+    drawing.text(10, 182, "Reading its own words: what it writes after that sentence", SELF_FED)
     for row, line in enumerate(textwrap.wrap(written, 100, max_lines=4, placeholder=" …")):
         drawing.text(10, 208 + row * LINE_HEIGHT, line)
     return drawing

@@ -12,11 +12,12 @@ from .drawing import Drawing
 
 # Red is dark and lies in the upper half of a strip, and green is pale and lies in the lower half.
 RED, GREEN, UNLIT = "#A3122A", "#4CC38A", "#F0F0F0"
+TYPICAL = 58  # on this clip and the next two, the lesson's runs score about as they do on all
 SHOWN, LEFT, FRAME, BETWEEN, STRIP, ROW = 3, 125, 4, 14, 28, 48
 
 
 def light_strips(
-    title: str, clips: LightClips, runs: Mapping[str, Floats], first: int = 1
+    title: str, clips: LightClips, runs: Mapping[str, Floats], first: int = TYPICAL
 ) -> Drawing:
     """Three clips from the `first` on, and beside each run its accuracy on all the clips."""
     accuracies = {
@@ -59,7 +60,9 @@ def light_results(title: str, accuracies: Mapping[str, Sequence[float]]) -> Draw
         top, length = 6 + 32 * row, scale * max(float(np.mean(each)) - 0.5, 0)
         is_forced = "with the teacher" in name
         drawing.text(left - 8, top + 16, name, anchor="end")
-        drawing.box(left, top, length, 22, FORCED if is_forced else drawing.hatching(SELF_FED))
+        is_baseline = name.startswith("the ")
+        fill = FORCED if is_forced else FAINT if is_baseline else drawing.hatching(SELF_FED)
+        drawing.box(left, top, length, 22, fill)
         drawing.text(left + length + 6, top + 16, spans[name])
     drawing.line([(left, 0), (left, bottom), (left + scale / 2, bottom)])
     for percent in range(50, 101, 10):

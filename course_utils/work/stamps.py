@@ -52,13 +52,6 @@ def is_begun(path: Path) -> bool:
     return bool(cells) and (is_edited(path) or any(cell.get("execution_count") for cell in cells))
 
 
-def last_edit(path: Path, blank: Path) -> str:
-    """The id of the lowest answer that is not as it was given out, if there is one."""
-    given = {cell.id: cell.source for cell in _cells(blank) if "nbgrader" in cell.metadata}
-    changed = [c.id for c in _cells(path) if given.get(c.get("id"), c.source) != c.source]
-    return changed[-1] if changed else ""
-
-
 def _cells(path: Path) -> list[NotebookNode]:
     try:
         return nbformat.v4.reads(path.read_text(encoding="utf-8-sig")).cells

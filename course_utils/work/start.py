@@ -5,14 +5,13 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
-from urllib.parse import quote
 
 from ..support import layout
 from ..support.files import write_file
 from ..support.layout import CourseError
 from .folder import folder_to_fill
 from .glossary import GLOSSARY, is_untouched_glossary
-from .stamps import edition, is_begun, is_edited, last_edit
+from .stamps import edition, is_begun, is_edited
 
 
 def start(folder: Path | None, open_lab: bool = True) -> int:
@@ -41,17 +40,11 @@ def copy_lessons(folder: Path, notebooks: Path = layout.NOTEBOOKS) -> None:
             write_file(target, source.read_bytes())
 
 
-def place_to_open(folder: Path, notebooks: Path = layout.NOTEBOOKS) -> str:
-    """The last answer in the lesson that was saved last, or the first lesson for a new reader."""
-    blanks = {
-        folder / path.relative_to(notebooks): path for path in layout.lessons(notebooks).values()
-    }
-    begun = [path for path in blanks if is_begun(path)]
-    lesson = max(begun, key=lambda path: path.stat().st_mtime, default=next(iter(blanks)))
-    cell = last_edit(lesson, blanks[lesson])
-    return quote(lesson.relative_to(folder).as_posix()) + (
-        f"#cell-id={quote(cell)}" if cell else ""
-    )
+def place_to_open(folder: Path) -> str:
+    """The lesson in which work was saved last, or the first lesson for a new reader."""
+    names = [path.relative_to(layout.NOTEBOOKS).as_posix() for path in layout.lessons().values()]
+    begun = [name for name in names if is_begun(folder / name)]
+    return max(begun, key=lambda name: (folder / name).stat().st_mtime, default=names[0])
 
 
 def _open_lab(folder: Path) -> int:

@@ -6,8 +6,8 @@
 # You will train a small model, watch it fail, find the reason, and cure it in two ways. You need
 # some Python and logarithms, but no machine learning. About 90 minutes.
 #
-# Click the grey cell below and press **Shift+Enter** to run it. Run every cell in this way, from top
-# to bottom. If you are stuck on an exercise, you can leave it and go on.
+# Click the grey cell below and press **Shift+Enter** to run it. Go on in this way from top
+# to bottom. You can skip any exercise.
 
 # %%
 import numpy as np
@@ -30,11 +30,10 @@ from course_utils.assess import THREE_DECIMALS, Exercise, Mistake, MultipleChoic
 # piece. At each **step**, the model reads the tokens so far, which are called the **prefix**. It then
 # gives a probability to every token that could come next.
 #
-# DistilGPT-2 is a real language model that knows about 50,000 tokens, so a blind guess would give each
-# token a probability of 0.00002. The bars below show that it usually does far better when it reads a
-# sentence that a person wrote. Under the bars, it writes by itself: it takes its likeliest token,
-# reads that token, and goes on. We stored its outputs for twelve sentences, and begin with one that it
-# predicts well. **Move the slider. What goes wrong when the model writes?**
+# DistilGPT-2 is a real language model that chooses among 50,000 tokens. The bars show its predictions
+# for a given sentence. Nobody could guess the first words, but it often foresees the later ones.
+# Then it writes by itself: it takes its likeliest token, reads that token, and goes on.
+# **Move the slider. What goes wrong when the model writes?**
 
 # %%
 stored = models.stored_repetition()
@@ -86,7 +85,7 @@ explore(plots.loss_at, p=slider("p", 0.9, low=0.01))
 # the loss smaller.
 
 # %% [markdown]
-# The second change costs far more. The loss is largest when the model is confident and wrong.
+# The second change costs far more. Confident errors are expensive.
 #
 # The probability of a whole sequence is the product of the probabilities of its steps. A logarithm
 # turns a product into a sum, so the loss of a sequence is the sum of the losses of its steps.
@@ -142,7 +141,7 @@ Exercise(
 #
 # - **Every step is useful practice.** An untrained model writes nonsense, and it would learn little
 #   by continuing its own nonsense.
-# - **It is fast.** All the inputs are known in advance, so no step has to wait for another step's output.
+# - **It is fast.** All the inputs are known in advance, so no step waits for a token to be chosen.
 #
 # When we use the trained model, nobody knows the true tokens. The model must read its own tokens, as
 # in the lower row. We call that a **self-fed** run, and papers call it *free running*. The model is
@@ -182,7 +181,7 @@ Exercise(
 # | $p$ of the true letter, forced | 0.7 | 0.8 | 0.9 | 0.85 | 0.95 |
 # | $p$ of the true letter, self-fed | 0.7 | 0.8 | 0.6 | 0.35 | 0.2 |
 #
-# Run the next cell, and click your guess. Guesses are not marked.
+# Run the next cell, and click your guess.
 
 # %% forecast="sitting-cascade"
 MultipleChoice(
@@ -302,8 +301,7 @@ explore(show_coins, epsilon=slider("ε", 0.5, step=0.05))
 # during training is called scheduled sampling.
 
 # %% [markdown]
-# The weights have not changed, so the model is no worse. Its task has become harder. You can compare
-# two losses only if they were measured at the same ε.
+# The weights have not changed, so the model is no worse. Its task has become harder.
 #
 # People usually begin at ε = 1 and lower ε as the model improves. This method is called **scheduled
 # sampling**. Here is one schedule. An *epoch* is one pass through the training examples.
@@ -404,16 +402,16 @@ Exercise(
 # Now we train a real model. We chose its task because it shows the problem clearly.
 #
 # A camera films a traffic light in clips of 40 frames. The light is green (+1) or red (−1). From one
-# frame to the next, it keeps its colour with probability 0.95. The camera reads that +1 or −1 plus a
-# lot of random noise. The model must report the colour in every frame, so each frame is a step and
+# frame to the next, it keeps its colour with probability 0.95. The camera's reading is the colour plus
+# random noise, whose typical size is 2. The model must report the colour in every frame, so each frame is a step and
 # each colour is a token.
 #
 # The model's two weights say how far it trusts the camera and the last token that it was fed:
 #
 # $$\text{score} = w_\text{camera} \times \text{reading} + w_\text{last} \times \text{last token}$$
 #
-# A higher score gives green a higher probability, and a score of 0 gives it one half. The model always
-# reports its likelier colour, which is called **greedy decoding**. Here is a forced run on one clip.
+# The score is the logarithm of the odds of green, so a score of $\log 3$ makes green three times as
+# likely as red. A **decoder** is a rule that picks a token. Ours is **greedy**: it picks the likelier colour.
 
 
 # %%
@@ -431,7 +429,7 @@ def run_forced(camera, light, w_camera, w_last):
 # %% [markdown]
 # We train with teacher forcing, and then test on 2,000 new clips. A test on examples that training
 # never saw is called **validation**. It is usually forced too. The **accuracy** is the share of frames
-# that are right. For comparison, *camera alone* reports the sign of each reading.
+# that are right. *Camera alone* reports the sign of each reading. We chose three typical clips to draw.
 
 # %%
 weights = models.train_light(epsilon=1)
@@ -542,6 +540,10 @@ Exercise(
             "This feeds the camera's reading to the next frame. Feed the colour that the model reported.",
         ),
         Mistake(
+            feeding(lambda reading, score: np.sign(reading)),
+            "This feeds the sign of the camera's reading. Feed the colour that the model reported.",
+        ),
+        Mistake(
             feeding(own_colour, first=1),
             "The first frame is fed green. It has no token before it, so begin with `last = 0`.",
         ),
@@ -587,7 +589,7 @@ def show_clips(first):
     return plots.light_strips(title, clips, {"forced": forced, "self-fed": self_fed}, first)
 
 
-explore(show_clips, first=slider("first clip shown", 1, low=1, high=28, step=3))
+explore(show_clips, first=slider("first clip shown", 58, low=1, high=100, step=3))
 
 # %% [markdown] slide=true
 # ## The best in validation, the worst in use
@@ -605,15 +607,14 @@ explore(show_clips, first=slider("first clip shown", 1, low=1, high=28, step=3))
 # The self-fed run hardly ever changes its colour. The forced run misses the changes too, but the
 # teacher corrects it one frame later, so each miss costs only one black mark.
 #
-# The weights explain why. To change the model's mind, a reading must be larger than
-# $w_\text{last} / w_\text{camera}$, which is about 6, and the camera rarely gives that. The model has
-# learned a **shortcut**: copy the last token. Copying the teacher is right 95% of the time. Copying
-# yourself only repeats your first guess.
+# The weights explain why. After green, the score is about 0.5 × reading + 3. Only a reading below −6
+# would make the model say red, and that is rare. The model has learned a **shortcut**: copy the last
+# token. Copying the teacher is almost always right, but copying yourself only repeats your first guess.
 #
 # ### Exercise: measure the gap
 #
 # *Code · 4 minutes · 2 points.* All three arguments are numpy arrays of colours, of the same shape. Return
-# the accuracy of the forced run minus the accuracy of the self-fed run. An accuracy is between 0 and 1.
+# the **accuracy gap**, which is the forced accuracy minus the self-fed accuracy.
 # `np.mean(a == b)` is the share of places at which the arrays `a` and `b` agree.
 
 
@@ -684,16 +685,16 @@ Exercise(
 
 # %%
 gap = course.yours_or_ours("light_gap")
-print(f"accuracy gap: {gap(clips.light, forced, self_fed):.2f}")
+print(f"accuracy gap: {gap(clips.light, forced, self_fed):.3f}")
 
 longer = models.train_light(epsilon=1, updates=3000)
 print(f"after ten times the training: w_camera = {longer.camera:.2f}, w_last = {longer.last:.2f}")
-print(f"exactly right after a true token: w_last = log(0.95 / 0.05) = {np.log(0.95 / 0.05):.2f}")
+print(f"log 19 = {np.log(19):.2f}")
 
 # %% [markdown]
-# More training does not help, because the weights are already right for the job that we gave them.
-# After a true token, the same colour is 19 times likelier than a change, and $w_\text{last}$ is
-# exactly $\log 19$. But the model's own tokens do not deserve that much trust.
+# More training does not help. After a true green, the odds of green are 0.95 to 0.05, or 19 to 1. So
+# the ideal $w_\text{last}$ for a forced run is $\log 19$, and training has already found it. But the
+# model's own tokens do not deserve that much trust.
 #
 # **Turn $w_\text{last}$ down by hand. Which value is best for the self-fed run? What happens to the
 # forced run?**
@@ -711,8 +712,8 @@ explore(show_trust, w_last=slider("w_last", 2.9, low=0, high=3, step=0.1))
 # <details><summary>Compare with what you found</summary>
 #
 # The self-fed run is best near 1, so the trained weight is about three times too high for the model's
-# own tokens. The forced run gets worse as the self-fed run gets better. Forced validation would
-# therefore choose the wrong model.
+# own tokens. The better weight lowers the forced accuracy, so forced validation would
+# choose the wrong model.
 #
 # </details>
 #
@@ -739,7 +740,7 @@ plots.light_strips(title, clips, models.light_runs(cured, clips))
 # would choose the first model, which is the wrong one. With a clear camera, the gap disappears.
 
 # %% [markdown]
-# Each move of the next two sliders trains a new model. **Does ε = 0.5 give half of the cure? Then set
+# Each move of the next two sliders trains a new model. **How much does ε = 0.5 help? Then set
 # ε = 1 and lower the noise. When does the gap disappear?**
 
 
@@ -760,7 +761,7 @@ explore(
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# At ε = 0.5 the model gains only about a third as much, because the last token is still usually true.
+# Training at ε = 0.5 helps less than half as much as ε = 0, because the last token is still usually true.
 # At a noise of 0.5 the gap disappears, because a clear camera can overrule the last token. So teacher
 # forcing does not always do harm.
 #
@@ -768,12 +769,26 @@ explore(
 #
 # ### Cure 2: keep both colours
 #
-# We can also keep the teacher-forced weights, and change how we use them. Greedy decoding turns "60%
-# sure of green" into "green", and forgets the doubt. A better decoder keeps the doubt. It computes the next
-# prediction twice, once after green and once after red, and averages the two with shares of 60% and 40%.
-#
-# We now compare all the methods, in five runs with different random numbers. Because we know how the
-# clips are made, we can also compute the best possible accuracy from the frames so far.
+# We can also keep the teacher-forced weights, and change the decoder. The greedy decoder turns "probably
+# green" into "green", and forgets its doubt. A better decoder follows both colours, each with its
+# probability. Several weak readings can then add up and change its mind.
+
+
+# %%
+def p_green(reading, last):
+    score = weights.camera * reading + weights.last * last
+    return 1 / (1 + np.exp(-score))  # turns a score into a probability
+
+
+greedy, belief = 1, 1.0  # both decoders begin sure of green
+for reading in [-2] * 7:  # and then every reading suggests red
+    greedy = 1 if p_green(reading, greedy) > 0.5 else -1
+    belief = belief * p_green(reading, 1) + (1 - belief) * p_green(reading, -1)
+    print(f"greedy says {greedy:+}, and the better decoder is {belief:.0%} sure of green")
+
+# %% [markdown]
+# We now compare all the methods, and repeat the experiment five times. Because we know how the clips are
+# made, we can also compute the best possible accuracy from the frames so far.
 
 # %% forecast="sitting-limit"
 MultipleChoice(
@@ -785,7 +800,7 @@ MultipleChoice(
             "The teacher tells the model the true colour of the last frame. The camera cannot supply that.",
         ),
         (
-            "It stays more than ten points below",
+            "It stays below 85%",
             "Part of the 94% came from the teacher's knowledge, and no method can replace that.",
         ),
     ],
@@ -810,7 +825,7 @@ for seed in range(5):  # a seed fixes the random numbers of one run
     for name, said in methods.items():
         accuracies.setdefault(name, []).append(np.mean(said == test.light))
 
-plots.light_results("Both cures beat the camera alone in all five runs", accuracies)
+plots.light_results("Both cures beat the camera alone in all five repeats", accuracies)
 
 # %% [markdown] slide=true
 # ## Cure 2: keep both colours
@@ -836,8 +851,8 @@ plots.light_results("Both cures beat the camera alone in all five runs", accurac
 # last frame, which the camera cannot supply. The numbers are the lowest and highest of five runs.
 
 # %% [markdown]
-# Each cure closes more than half of the gap, and the better decoder even beats the new training. Most
-# of the remaining gap can never be closed. It came from the teacher, who knew the last colour.
+# Each cure closes more than half of the gap, and the better decoder even beats the new training. No
+# method can reach the top bar, because only the teacher knows the true colour of the last frame.
 #
 # ### What the cures cost
 #
@@ -845,20 +860,20 @@ plots.light_results("Both cures beat the camera alone in all five runs", accurac
 # enough. A language model reads its whole prefix. With 50,000 tokens, there are already 2.5 billion
 # prefixes of two tokens. **Beam search** is the cheap version, which keeps only the few likeliest prefixes.
 #
-# **Cure 1 is slower, and it can teach nonsense.** Suppose that half of the training texts are "New York"
+# **Cure 1 can teach nonsense.** Suppose that half of the training texts are "New York"
 # and half are "Los Angeles". The true text is "Los Angeles", but the model samples "New", which is an equally
-# good start. At ε = 0 it is fed "New", and the loss still demands "Angeles". A model learns to predict
-# what follows each input in training, so we can count what it will learn.
+# good start. At ε = 0 it is fed "New", and the loss still demands "Angeles". Let us count how often
+# training demands that pair.
 
 # %%
-rng = np.random.default_rng(0)
+rng = np.random.default_rng(0)  # we simulate 100,000 training examples
 true_first = rng.choice(["New", "Los"], size=100_000)
 true_second = np.where(true_first == "New", "York", "Angeles")
 own_first = rng.choice(["New", "Los"], size=100_000)
 coins = rng.random(100_000)
 
 for epsilon in (1, 0.5, 0):
-    fed = np.where(coins < epsilon, true_first, own_first)
+    fed = np.where(coins < epsilon, true_first, own_first)  # next_input, for all of them at once
     share = np.mean(true_second[fed == "New"] == "Angeles")
     print(f"ε = {epsilon:.1f}: after New, it learns to say Angeles {share:.0%} of the time")
 
@@ -878,9 +893,9 @@ for epsilon in (1, 0.5, 0):
 # right answers, and the right next word depends on what was written.
 
 # %% [markdown]
-# At ε = 0 the model learns to ignore its first word, and writes "New Angeles". The traffic light had no
-# such danger, because the true colour does not depend on what the model said before. In a text, the
-# right next word does depend on it.
+# At ε = 0 the model learns to ignore its first word, and writes "New Angeles". This danger arises when
+# several outputs are right, so that the next word must fit the model's own choice. A clip of the light
+# has only one right output.
 #
 # ### Written answer: advise a colleague
 #
@@ -900,19 +915,17 @@ for epsilon in (1, 0.5, 0):
 # %% [markdown]
 # ## 7. Before you leave
 #
-# A gap between the forced and the self-fed score can have four causes, and each needs a different
-# response. Find the cause before you change the training.
+# A gap between the forced and the self-fed result can have four causes.
 #
-# | cause | example | what helps | read next |
+# | cause | how to recognise it | what helps | lesson |
 # |---|---|---|---|
-# | 1. A harmless difference | The model writes "New York", and the true text was "Los Angeles". | Judge the output itself. | [lesson 10](../2-train/10-real-words.ipynb) |
-# | 2. Missing information | Only the teacher knew the light's last colour. | No cure closes this part. Report the self-fed score. | [lesson 12](../3-diagnose/12-does-it-help.ipynb) |
-# | 3. A shortcut | The model copies the last token. | Train on the model's own tokens, or use a better decoder. | [lesson 13](../3-diagnose/13-transformers.ipynb) |
-# | 4. Compounding | HA is unfamiliar, so more errors follow. | Teach the model what to do after an error. | [lesson 18](../4-cure/18-ask-the-expert.ipynb) |
+# | A harmless difference | The output is another right answer, such as "New York". | Count it as right. | [10](../2-train/10-real-words.ipynb) |
+# | Missing information | Even the best possible method has the gap. | Report the self-fed result. | [12](../3-diagnose/12-does-it-help.ipynb) |
+# | A shortcut | The model does better alone if it ignores the last token. | Try our two cures. | [13](../3-diagnose/13-transformers.ipynb) |
+# | Compounding | One planted error leads to an unfamiliar prefix, and more errors follow. | Let an expert show how to recover. | [18](../4-cure/18-ask-the-expert.ipynb) |
 #
-# And what about DistilGPT-2? Its loops do not prove that its training was at fault. With the same
-# weights, it hardly repeats itself if it samples in place of taking the likeliest token. So try another
-# decoder first.
+# And what about DistilGPT-2? Its decoder was greedy too. If it samples instead, the same weights
+# hardly repeat. So a bad output alone does not prove that the training was at fault.
 
 # %%
 for way in ("greedy", "sampled"):
@@ -976,7 +989,7 @@ for way in ("greedy", "sampled"):
             ("Model A", "Its 96% needs the true previous tokens, and nobody has those in use."),
             (
                 "Model B",
-                "A model in use is self-fed, so the self-fed score is the one that counts.",
+                "A model in use is self-fed, so the self-fed accuracy is the one that counts.",
             ),
         ],
     ),
@@ -1000,5 +1013,5 @@ for way in ("greedy", "sampled"):
 # ### Three things to remember
 #
 # - Teacher forcing feeds the true previous token in training. In use, a model reads its own token.
-# - A forced score can hide a bad model, so always measure a self-fed run too.
+# - Forced validation can hide a bad model, so always measure a self-fed run too.
 # - Training on the model's own tokens can cure a shortcut, but it can do harm when many outputs are right.

@@ -79,15 +79,11 @@ MultipleChoice(
 #
 # ## Choose a route
 #
-# No exercise needs an earlier answer, so you may skip. Finish this page first.
-#
-# | route | take | time |
+# | route | what you do | time |
 # |---|---|---|
-# | **The whole course** | every lesson, in order | about 17 hours, and the project |
-# | **Two hours** | [09](../2-train/09-two-lanes.ipynb), just *The lab*: you steer a real model in your first quarter of an hour. Then [01](01-loss-curve.ipynb), [02](02-cascade-and-gap.ipynb), and [12](../3-diagnose/12-does-it-help.ipynb) from *The trial* on. Skip the code exercises | 2 hours |
-# | **Exam revision** | the [glossary](glossary.md) and the drills of [07](07-self-test.ipynb), [10](../2-train/10-real-words.ipynb) and [14](../3-diagnose/14-clinic.ipynb). Then *Teacher forcing is maximum likelihood* in [01](01-loss-curve.ipynb), *The two objectives* in [03](03-expected-loss.ipynb), the first half of [05](05-translation.ipynb), [06](06-schedules.ipynb), *The network* in [08](../2-train/08-write-the-decoder.ipynb), *So why use a teacher?* in [09](../2-train/09-two-lanes.ipynb), *Attention* in 10, *Accumulation and compounding* in [11](../3-diagnose/11-degeneration.ipynb), *What scheduled sampling aims at* in [12](../3-diagnose/12-does-it-help.ipynb), *The shift and the mask* in [13](../3-diagnose/13-transformers.ipynb), *Beam search* and *BLEU* in [16](../4-cure/16-search.ipynb), [20](../4-cure/20-which-cure.ipynb), each lesson's self-test, and a [mock exam](../4-cure/22-mock-exam.ipynb) | about 6 hours |
-# | **You know PyTorch** | *The dial ε* in [01](01-loss-curve.ipynb), and *The two objectives* in [03](03-expected-loss.ipynb). Then [08](../2-train/08-write-the-decoder.ipynb) from *The shift* on, [09](../2-train/09-two-lanes.ipynb), and units 3 and 4 | about 11 hours |
-# | **You came for the cures** | You know PyTorch and teacher forcing. [15](../4-cure/15-from-an-empty-file.ipynb), *What scheduled sampling aims at* in [12](../3-diagnose/12-does-it-help.ipynb), and then [16](../4-cure/16-search.ipynb) to [20](../4-cure/20-which-cure.ipynb) | about 5 hours |
+# | **One sitting** | Meet the whole idea in [one notebook](../0-one-sitting/one-sitting.ipynb). You train a small model, watch it fail, and cure it. | about 90 minutes |
+# | **The drill sheet** | Work eight examples by hand. This is unit 1, which begins on this page. | about 4 hours |
+# | **The whole course** | Take all four units in order. | about 17 hours, and the project |
 #
 # ## Check that everything works
 #

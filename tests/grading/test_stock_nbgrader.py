@@ -18,6 +18,7 @@ pytestmark = pytest.mark.kernel
 @pytest.mark.parametrize(
     ("unit", "lessons"),
     [
+        ("0-one-sitting", "one-*"),
         ("1-by-hand", "02-*"),
         ("2-train", "08-*"),
         *[
@@ -56,7 +57,10 @@ def test_solutions_get_full_marks_and_blanks_get_zero(unit, lessons, tmp_path):
             assert not (is_demo(cell.source) and cell.outputs), "a demonstration ran"
             assert all(output.output_type != "error" for output in cell.get("outputs", []))
 
-    if lessons == "08-*":  # what follows does not depend on the lesson, and lesson 02 has done it
+    if lessons in (
+        "08-*",
+        "one-*",
+    ):  # lesson 02 does the rest, which is the same for all
         return
     nbgrader("generate_feedback", unit)
     assert len(list(root.glob(f"feedback/*/{unit}/*.html"))) == 2 * len(solutions)
@@ -71,7 +75,11 @@ def test_solutions_get_full_marks_and_blanks_get_zero(unit, lessons, tmp_path):
         # nbval trains the later lessons already. Lesson 08 alone trains differently when blank.
         pytest.param(
             lesson,
-            marks=[] if lesson < "08" else pytest.mark.long if lesson < "09" else pytest.mark.slow,
+            marks=[]
+            if not "08" <= lesson < "a"
+            else pytest.mark.long
+            if lesson < "09"
+            else pytest.mark.slow,
         )
         for lesson in layout.lessons()
     ],
@@ -85,5 +93,5 @@ def test_run_all_on_an_untouched_notebook(lesson, tmp_path):
         assert all(output.get("name") != "stderr" for output in cell.get("outputs", [])), cell.id
         if cell.id.endswith("-check"):
             assert "Not attempted" in cell.outputs[0].data["text/plain"]
-    if layout.lessons()[lesson].parent.name == "1-by-hand":
+    if layout.lessons()[lesson].parent.name in ("0-one-sitting", "1-by-hand"):
         assert notebook.cells[-1].outputs[0].text == "False\n"
