@@ -21,16 +21,20 @@ from .exercises import try_exercises
 from .notebooks import execute, release
 from .slides import build_slides
 from .syllabus import with_syllabus
+from .times import write_times
 
 
 def build(names: Sequence[str] = (), check: bool = False, root: Path = layout.ROOT) -> list[str]:
     """Run the named lessons or units again, or else whatever is stale. Returns what was stale."""
     layout.require_solutions("build", root / "solutions")
     sources = _chosen(names, root)
-    reasons = {source: staleness(source) for source in sources}
-    stale = [f"{source.stem}: {reason}" for source, reason in reasons.items() if reason]
+    before = {source: staleness(source) for source in sources}
     for source in () if check else sources:
         _carry_back_edits(source)
+    old_times = write_times(root, check)
+    reasons = {source: before[source] or staleness(source) for source in sources}
+    stale = [f"{source.stem}: {reason}" for source, reason in reasons.items() if reason]
+    stale += [f"{path.name}: a time in it is out of date" for path in old_times]
     unbuilt = [source for source in sources if not is_built(source, root)]
     stale += [f"{each.stem}: its checks are not built" for each in unbuilt if not reasons[each]]
     due = [each for each in sources if not check and (names or reasons[each] or each in unbuilt)]

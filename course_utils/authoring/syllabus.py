@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from ..lessons.built import built_folder
+from ..lessons.timing import spoken
 
 _IN_README = re.compile(r"(?<=<!-- syllabus -->\n).*(?=<!-- /syllabus -->)", re.DOTALL)
 
@@ -29,11 +30,12 @@ def syllabus(root: Path) -> str:
     lessons = [
         (json.loads(file.read_bytes()), file.stem) for file in built_folder(root).glob("*.json")
     ]
-    rows, last_unit = ["| unit | lesson | asks |", "|---|---|---|"], ""
+    rows, last_unit = ["| unit | lesson | asks | time |", "|---|---|---|---|"], ""
     for built, lesson in sorted(lessons, key=lambda each: (each[0]["unit"], each[1])):
         unit = built["unit"]
         link = f"[{built['title']}](notebooks/{unit}/{lesson}.ipynb)"
         cells = [unit_title(unit) if unit != last_unit else "", link, built["question"]]
+        cells.append(spoken(built["minutes"]))
         rows.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
         last_unit = unit
     return "\n".join(rows) + "\n"

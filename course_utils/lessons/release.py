@@ -13,6 +13,11 @@ from ..work.stamps import stamp
 from .source import MADE
 from .specs import kind_of
 
+STOP = (
+    "> **This is a good place to stop.** Save your work. When you come back, click here "
+    "and choose *Run ▸ Run All Above Selected Cell*."
+)
+
 
 class BlankAnswers(ClearSolutions):
     """Take the specs out, leave dots where a solution was, and link to the next lesson.
@@ -25,6 +30,12 @@ class BlankAnswers(ClearSolutions):
         nb.cells = [cell for cell in nb.cells if not kind_of(cell)]
         for cell in nb.cells:
             cell.metadata.pop(MADE, None)
+            cell.metadata.pop("minutes", None)
+        built = catalog.lessons().get(resources["nbgrader"]["notebook"], {})
+        for cell, heading in itertools.product(nb.cells, built.get("stops", [])):
+            line = rf"^(?=## {re.escape(heading)}$)"
+            if cell.cell_type == "markdown":
+                cell.source = re.sub(line, f"{STOP}\n\n", cell.source, flags=re.MULTILINE)
         if link := _link_after(resources["nbgrader"]["notebook"]):
             nb.cells.append(new_markdown_cell(link, id="next-lesson"))
         return super().preprocess(nb, resources)

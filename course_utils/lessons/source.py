@@ -51,7 +51,7 @@ def read_source(path: Path) -> NotebookNode:
 
 def write_source(notebook: NotebookNode, path: Path) -> None:
     notebook = copy.deepcopy(notebook)
-    kept = ",".join([*_ROLES, *KINDS, "points", "private", "nbgrader", "tags", "-all"])
+    kept = ",".join([*_ROLES, *KINDS, "points", "minutes", "private", "nbgrader", "tags", "-all"])
     notebook.metadata = from_dict(
         {"jupytext": {"notebook_metadata_filter": "-all", "cell_metadata_filter": kept}}
     )

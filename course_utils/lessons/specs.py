@@ -16,6 +16,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from ..support.layout import CourseError, number_of
+from . import timing
 
 # The keys of a cell's marker that keep it from students.
 KINDS = ("spec", "forecast", "self_test", "for_specs", "slide")
@@ -94,6 +95,8 @@ class Specs:
             "unit": unit,
             "title": "".join(self.headings("#")[:1]) or self.lesson,
             "question": " ".join(question[1].split()) if question else "",
+            "minutes": timing.lesson_minutes(self.cells),
+            "stops": timing.places_to_stop(self.cells),
             "exercises": {
                 name: None if self.is_private(name) else self.program(name, True).splitlines()
                 for name in self.exercises

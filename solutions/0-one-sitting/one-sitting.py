@@ -4,7 +4,7 @@
 # **Why can a model pass every test in training, and then fail when you use it?**
 #
 # You will train a small model, watch it fail, find the reason, and cure it in two ways. You need
-# some Python and logarithms, but no machine learning. About 90 minutes.
+# some Python and logarithms, but no machine learning. The lesson takes about <!--time one-sitting-->90 minutes<!---->.
 #
 # Click the grey cell below and press **Shift+Enter** to run it. Go on in this way from top
 # to bottom. You can skip any exercise.
@@ -231,7 +231,7 @@ print(f"loss gap: {self_fed_loss:.3f} - {forced_loss:.3f} = {self_fed_loss - for
 # %% [markdown]
 # ### Exercise: a gap by hand
 #
-# *By hand · 5 minutes · 1 point.* A model spells DOG. In the forced run, the three true letters have
+# *By hand · 4 minutes · 1 point.* A model spells DOG. In the forced run, the three true letters have
 # $p$ = 0.7, 0.9 and 0.75. In the self-fed run, they have $p$ = 0.7, 0.4 and 0.25. Set `dog_gap` to the
 # loss gap, with three decimals.
 
@@ -313,7 +313,7 @@ for epoch in (0, 30, 50, 60):
 # %% [markdown]
 # ### Exercise: the line that decides
 #
-# *Code · 4 minutes · 2 points.* Return the token that the next step should be fed. The coin has already
+# *Code · 5 minutes · 2 points.* Return the token that the next step should be fed. The coin has already
 # been tossed, so `coin` is one number between 0 and 1.
 
 
@@ -462,7 +462,7 @@ plots.light_strips(
 #
 # ### Exercise: the self-fed run
 #
-# *Code · 6 minutes · 2 points.* Write `run_alone`. It is like `run_forced`, but it does not get the true
+# *Code · 14 minutes · 2 points.* Write `run_alone`. It is like `run_forced`, but it does not get the true
 # light. Each frame must be fed the colour that the model reported for the frame before. Return the
 # list of reported colours.
 
@@ -613,7 +613,7 @@ explore(show_clips, first=slider("first clip shown", 58, low=1, high=100, step=3
 #
 # ### Exercise: measure the gap
 #
-# *Code · 4 minutes · 2 points.* All three arguments are numpy arrays of colours, of the same shape. Return
+# *Code · 5 minutes · 2 points.* All three arguments are numpy arrays of colours, of the same shape. Return
 # the **accuracy gap**, which is the forced accuracy minus the self-fed accuracy.
 # `np.mean(a == b)` is the share of places at which the arrays `a` and `b` agree.
 
@@ -899,7 +899,7 @@ for epsilon in (1, 0.5, 0):
 #
 # ### Written answer: advise a colleague
 #
-# *In words · 5 minutes · 2 points.* A colleague's model reads a noisy wrist sensor, and reports every
+# *In words · 8 minutes · 2 points.* A colleague's model reads a noisy wrist sensor, and reports every
 # minute whether a person is asleep. It is also fed the previous minute's label. With true labels it is
 # 97% accurate, and your colleague wants to promise that to customers. Advise them in three or four sentences.
 #

@@ -4,7 +4,7 @@
 # **Why can a model that scores well in training write nonsense when you use it?**
 #
 # By the end of this page you can say what teacher forcing is, and you will know how the course
-# works. You need a little Python and to have met a logarithm. About 10 minutes.
+# works. You need a little Python and to have met a logarithm. The lesson takes about <!--time 00-->20 minutes<!---->.
 #
 # Click the grey cell below and press **Shift+Enter**. That runs it and moves on. Go down every
 # lesson this way, one cell at a time.
@@ -72,18 +72,18 @@ MultipleChoice(
 #
 # | unit | you will | time |
 # |---|---|---|
-# | 1 · By hand, lessons 00 to 07 | work eight small examples with a calculator | about 4 hours |
-# | 2 · Train, lessons 08 to 10 | build and train a network, and take the teacher away while it learns | about 4 hours |
-# | 3 · Diagnose, lessons 11 to 14 | make the failures happen, put scheduled sampling on trial, and find faults in models | about 4 hours |
-# | 4 · Cure, lessons 15 to 22 | write a model and then its cures, from beam search to rewards, and test each | about 5 hours; 3 more for a project, and 1 for a mock exam |
+# | 1 · By hand, lessons 00 to 07 | work eight small examples with a calculator | <!--time 1-by-hand-->4 hours<!----> |
+# | 2 · Train, lessons 08 to 10 | build and train a network, and take the teacher away while it learns | <!--time 2-train-->5 hours<!----> |
+# | 3 · Diagnose, lessons 11 to 14 | make the failures happen, put scheduled sampling on trial, and find faults in models | <!--time 3-diagnose-->6 hours<!----> |
+# | 4 · Cure, lessons 15 to 22 | write a model and then its cures, from beam search to rewards, and test each | <!--time 4-cure-->14 hours<!----> |
 #
 # ## Choose a route
 #
 # | route | what you do | time |
 # |---|---|---|
-# | **One sitting** | Meet the whole idea in [one notebook](../0-one-sitting/one-sitting.ipynb). You train a small model, watch it fail, and cure it. | about 90 minutes |
-# | **The drill sheet** | Work eight examples by hand. This is unit 1, which begins on this page. | about 4 hours |
-# | **The whole course** | Take all four units in order. | about 17 hours, and the project |
+# | **One sitting** | Meet the whole idea in [one notebook](../0-one-sitting/one-sitting.ipynb). You train a small model, watch it fail, and cure it. | <!--time one-sitting-->90 minutes<!----> |
+# | **The drill sheet** | Work eight examples by hand. This is unit 1, which begins on this page. | <!--time 1-by-hand-->4 hours<!----> |
+# | **The whole course** | Take all four units in order. | <!--time course-->29 hours<!----> |
 #
 # ## Check that everything works
 #
@@ -128,7 +128,7 @@ explore(count_with_a_slip, slip_at=slider("slip at step", 2, low=1, high=6, step
 #
 # ### Exercise: count the steps
 #
-# *By hand · 1 minute · 1 point.* A decoder writes BALLOON letter by letter, and stops. Set
+# *By hand · 4 minutes · 1 point.* A decoder writes BALLOON letter by letter, and stops. Set
 # `steps_needed` to the number of steps that it takes. Try a wrong answer first, to see what
 # happens.
 

@@ -4,7 +4,7 @@
 # **How wrong is a prediction?**
 #
 # You will turn a probability into a loss, score a whole sequence, and meet the one dial that this
-# course is about. About 25 minutes.
+# course is about. The lesson takes about <!--time 01-->30 minutes<!---->.
 
 # %%
 import numpy as np
@@ -70,7 +70,7 @@ print("cost of each halving:", np.diff(losses).round(3))
 # %% [markdown]
 # ### Exercise: score one step
 #
-# *By hand · 2 minutes · 1 point.* A model gives *cat* 0.65, *dog* 0.22 and *bird* 0.13. The true
+# *By hand · 4 minutes · 1 point.* A model gives *cat* 0.65, *dog* 0.22 and *bird* 0.13. The true
 # token is *dog*. Set `one_step_loss` to the loss of this step.
 
 # %% answer="one_step_loss"
@@ -130,7 +130,7 @@ Exercise(
 # %% [markdown]
 # ### Exercise: read the curve backwards
 #
-# *By hand · 2 minutes · 1 point.* A step has a loss of 1.4. Set `p_from_loss` to the probability
+# *By hand · 4 minutes · 1 point.* A step has a loss of 1.4. Set `p_from_loss` to the probability
 # that the model gave to the true token.
 
 # %% answer="p_from_loss"

@@ -4,7 +4,7 @@
 # **What does one wrong token cost, once the model has to read it back?**
 #
 # You will score the same model on the same word twice, once fed by the teacher and once fed by
-# itself, and put a number on the harm. Keep a pencil and a calculator at hand. About 30 minutes.
+# itself, and put a number on the harm. Keep a pencil and a calculator at hand. The lesson takes about <!--time 02-->35 minutes<!---->.
 
 # %%
 import numpy as np
@@ -88,7 +88,7 @@ assert p_forced.min() < typical_p < p_forced.max()
 #
 # ### Exercise: another word
 #
-# *By hand · 3 minutes · 1 point.* The model spells WORLD under teacher forcing, with
+# *By hand · 4 minutes · 1 point.* The model spells WORLD under teacher forcing, with
 # $p$ = 0.55, 0.75, 0.9, 0.65, 0.98. Set `world_loss` to the total loss.
 
 # %% answer="world_loss"

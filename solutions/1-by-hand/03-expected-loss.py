@@ -4,7 +4,7 @@
 # **If a coin decides what a step is fed, what does the step cost?**
 #
 # You will work out a loss for any ε between 0 and 1, and check it by tossing the coin many times.
-# About 30 minutes.
+# The lesson takes about <!--time 03-->35 minutes<!---->.
 
 # %%
 import numpy as np
@@ -104,7 +104,7 @@ explore(line, epsilon=slider("ε", 0.8), loss_own=slider("loss if fed its own", 
 #
 # ### Exercise: an unfair coin
 #
-# *By hand · 2 minutes · 1 point.* A step costs 0.45 if fed the true token, and 2.1 if fed the
+# *By hand · 4 minutes · 1 point.* A step costs 0.45 if fed the true token, and 2.1 if fed the
 # model's own. Set `mixed_loss` to its expected loss at ε = 0.7.
 
 # %% answer="mixed_loss"
@@ -298,7 +298,7 @@ print(f"a straight line at 0.5: {(row_losses[0] + row_losses[2]) / 2:.3f}")
 #
 # ### Exercise: how often is the teacher there throughout?
 #
-# *Code · 5 minutes · 2 points.* Write `all_teacher_chance`. It returns the probability that, in a
+# *Code · 6 minutes · 2 points.* Write `all_teacher_chance`. It returns the probability that, in a
 # sequence of `steps` steps, no step is fed the model's own token. When it passes, try it with
 # ε = 0.9 on 5 steps and on 50.
 

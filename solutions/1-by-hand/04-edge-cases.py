@@ -4,7 +4,7 @@
 # **What happens with the shortest output, and with the smallest probability?**
 #
 # Extremes test whether you understand a formula, and they are where code breaks. You will work
-# both, and write a loss that does not break. About 45 minutes.
+# both, and write a loss that does not break. The lesson takes about <!--time 04-->30 minutes<!---->.
 
 # %%
 import numpy as np
@@ -71,7 +71,7 @@ assert (fed_forced == fed_self) == (forced == self_fed)
 #
 # ### Exercise: now score the end token
 #
-# *By hand · 3 minutes · 1 point.* Another model gives the true word $p = 0.7$, but draws a wrong
+# *By hand · 4 minutes · 1 point.* Another model gives the true word $p = 0.7$, but draws a wrong
 # one. It gives the end token $p = 0.95$ after the true word, and $p = 0.4$ after the wrong one. Set
 # `gap_with_end` to the loss gap over both steps.
 
@@ -198,7 +198,7 @@ explore(clamp, exponent=slider("floor = 10 to the", -9, low=-13, high=-1, step=1
 # %% [markdown]
 # ### Exercise: clamp a sequence
 #
-# *By hand · 3 minutes · 1 point.* Three steps have $p = 0.5$, $10^{-12}$ and $10^{-3}$. Each $p$ is
+# *By hand · 4 minutes · 1 point.* Three steps have $p = 0.5$, $10^{-12}$ and $10^{-3}$. Each $p$ is
 # clamped at a floor of $10^{-6}$. Set `clamped_total` to the total loss.
 
 # %% answer="clamped_total"
@@ -282,7 +282,7 @@ print("1e-9 as a float16:", np.float16(1e-9))
 #
 # ### Exercise: a loss that does not break
 #
-# *Code, harder · 15 minutes · 2 points.* Write `loss_from_logits`. It takes a numpy array with any
+# *Code, harder · 6 minutes · 2 points.* Write `loss_from_logits`. It takes a numpy array with any
 # number of logits, and the index of the true token. It returns the exact loss, with no clamp, even
 # when the logits are as large as 1000 or as small as −1000, where `np.exp` gives infinity or 0.
 # Subtracting the same number from every logit changes no probability. Which number makes every

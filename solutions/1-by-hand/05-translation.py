@@ -4,7 +4,7 @@
 # **If the model can always look at the source, how can its own output lead it astray?**
 #
 # You will score a translation, learn to compare outputs of different lengths, and trace the exact
-# step at which a forced run and a self-fed run part. About 35 minutes.
+# step at which a forced run and a self-fed run part. The lesson takes about <!--time 05-->35 minutes<!---->.
 
 # %%
 import numpy as np
@@ -315,7 +315,7 @@ explore(plots.reversal_trace, step=slider("up to step", 4, low=1, high=7, step=1
 #
 # ### Exercise: how many steps are off the track?
 #
-# *Code · 6 minutes · 2 points.* Write `steps_off_track`. It takes a self-fed `output` and its
+# *Code · 9 minutes · 2 points.* Write `steps_off_track`. It takes a self-fed `output` and its
 # `target`, as two lists of the same length. It returns how many steps ran on a prefix that differs,
 # anywhere, from the true prefix. A step's prefix is all the tokens that came out before it.
 

@@ -4,7 +4,7 @@
 # **How do you take the teacher away without wrecking the lesson?**
 #
 # You will read a schedule for ε, solve it for the moment that it levels off, and design your own.
-# About 30 minutes.
+# The lesson takes about <!--time 06-->35 minutes<!---->.
 
 # %%
 import numpy as np
@@ -106,7 +106,7 @@ explore(one_schedule, rate=slider("rate", 0.02, 0, 0.05, 0.001), floor=slider("f
 #
 # ### Exercise: another line
 #
-# *By hand · 2 minutes · 1 point.* A schedule is $\varepsilon(k) = \max(0.2,\; 1 - 0.025\,k)$. Set
+# *By hand · 4 minutes · 1 point.* A schedule is $\varepsilon(k) = \max(0.2,\; 1 - 0.025\,k)$. Set
 # `floor_epoch` to the first epoch at which it is on its floor.
 
 # %% answer="floor_epoch"
@@ -286,7 +286,7 @@ explore(
 #
 # ### Exercise: aim an exponential
 #
-# *Code · 4 minutes · 2 points.* Nobody has a feeling for a base of 0.983. It is easier to say where
+# *Code · 5 minutes · 2 points.* Nobody has a feeling for a base of 0.983. It is easier to say where
 # you want to be. Write `base_for`, which returns the base at which exponential decay reaches
 # `epsilon` at epoch `k`.
 

@@ -4,7 +4,7 @@
 # **Can you do all eight without looking back?**
 #
 # Five cards go over the main results of this unit, and then the drills give you new numbers for as
-# long as you like. Nothing here is marked. Keep a calculator at hand. About 45 minutes.
+# long as you like. Nothing here is marked. Keep a calculator at hand. The lesson takes about <!--time 07-->35 minutes<!---->.
 
 # %%
 import course_utils as course

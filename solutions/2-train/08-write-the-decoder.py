@@ -5,8 +5,7 @@
 #
 # So far we handed you the probabilities. Now a network will produce them. You will see all of that
 # network, write the four small pieces that decide what it is fed and how it is scored, train it
-# with them, and plant a mistake in its output. You need no experience of PyTorch. About 100
-# minutes; *Train with your pieces* makes a good start for a second sitting.
+# with them, and plant a mistake in its output. You need no experience of PyTorch. The lesson takes about <!--time 08-->2 hours<!---->; *Train with your pieces* makes a good start for a second sitting.
 
 # %%
 import torch
@@ -193,7 +192,7 @@ MultipleChoice(
 #
 # ### Exercise: build the inputs
 #
-# *Code · 6 minutes · 2 points.* Write `shift_right`. It takes a tensor of target ids, of shape
+# *Code · 12 minutes · 2 points.* Write `shift_right`. It takes a tensor of target ids, of shape
 # (batch, steps), and returns the forced inputs as a new tensor of ids of the same shape. Treat
 # every row alike: padding moves along with the rest.
 
@@ -315,7 +314,7 @@ print(f"cross_entropy, their mean: {cross_entropy(logits, true_tokens):.3f}")
 #
 # ### Exercise: score the real tokens
 #
-# *Code · 10 minutes · 3 points.* Write `masked_loss`. `logits` has the shape (batch, steps,
+# *Code · 12 minutes · 3 points.* Write `masked_loss`. `logits` has the shape (batch, steps,
 # vocabulary), and `target` has the shape (batch, steps). Return the mean of $-\log p$ over all the
 # tokens of the batch that are not padding. Keep it a tensor, because we will train on it. Note that
 # `cross_entropy` wants a table with one row of logits for each token, and a flat list of the true
@@ -477,7 +476,7 @@ print(torch.where(coins, teachers, own))
 #
 # ### Exercise: toss them
 #
-# *Code · 5 minutes · 2 points.* Write `toss_coins`. Return a tensor of the given `shape`, in which
+# *Code · 9 minutes · 2 points.* Write `toss_coins`. Return a tensor of the given `shape`, in which
 # each entry is `True` with probability `epsilon`, whatever the others are. Draw from `generator`,
 # so that the same seed gives the same run.
 
@@ -643,7 +642,7 @@ def forced_run(step, state, target):
 #
 # ### Exercise: take the teacher out
 #
-# *Code · 10 minutes · 3 points.* Write `free_run`, which decodes greedily with no teacher. Return
+# *Code · 30 minutes · 3 points.* Write `free_run`, which decodes greedily with no teacher. Return
 # the list of token ids that the model says, up to and including its first `END`. A model may never
 # say `END`, so every real loop has a length limit. In a product that is a fixed number, chosen with
 # no sight of the target. Here, so that the check can vary it, the limit is `2 * len(target)`

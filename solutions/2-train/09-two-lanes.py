@@ -4,7 +4,7 @@
 # **What happens if you take the teacher away while the model is still learning?**
 #
 # In this lab a real model trains in front of you, and ε is in your hand. You will run three
-# experiments, learn to read the gap, and write the measures yourself. About 50 minutes.
+# experiments, learn to read the gap, and write the measures yourself. The lesson takes about <!--time 09-->90 minutes<!---->.
 
 # %%
 import torch
@@ -278,7 +278,7 @@ for name, setup in models.TRIAL.items():
 #
 # ### Exercise: read the lanes
 #
-# *By hand · 3 minutes · 1 point.* Set `lanes_gap` to the accuracy gap of this one example, as a
+# *By hand · 4 minutes · 1 point.* Set `lanes_gap` to the accuracy gap of this one example, as a
 # number between −1 and 1.
 #
 # | step | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 |
@@ -361,7 +361,7 @@ print("real tokens so far:", (target != PAD).cumsum(dim=1).tolist())
 # %% [markdown]
 # ### Exercise: token accuracy
 #
-# *Code · 4 minutes · 1 point.* Return the share of the batch's real tokens that are right.
+# *Code · 9 minutes · 1 point.* Return the share of the batch's real tokens that are right.
 
 
 # %% answer="token_accuracy"
@@ -453,7 +453,7 @@ Exercise(
 # %% [markdown]
 # ### Exercise: exact match
 #
-# *Code · 5 minutes · 2 points.* Write `sequence_success`, which returns the exact match: the share
+# *Code · 12 minutes · 2 points.* Write `sequence_success`, which returns the exact match: the share
 # of rows in which every real token is right.
 
 
@@ -532,7 +532,7 @@ Exercise(
 # %% [markdown]
 # ### Exercise: recovery
 #
-# *Code · 10 minutes · 3 points.* In each row, take the real tokens that come *after* the row's
+# *Code · 18 minutes · 3 points.* In each row, take the real tokens that come *after* the row's
 # first error. A row with no error has none. Return the share of all these tokens that are right.
 # You may assume that the batch has at least one. A plain loop is fine.
 

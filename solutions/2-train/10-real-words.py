@@ -5,7 +5,7 @@
 #
 # **Validation** is scoring a model on held-out data while it trains. You will train a model to
 # pronounce English words, try it on words of your own, and score it in two ways: by perplexity, and
-# by what it really says. Then you will see when the two agree. About 70 minutes.
+# by what it really says. Then you will see when the two agree. The lesson takes about <!--time 10-->80 minutes<!---->.
 
 # %%
 import numpy as np
@@ -178,7 +178,7 @@ print(f"The null's aligned gap: {100 * models.evaluate_null(model, task).aligned
 #
 # ### Exercise: count the edits
 #
-# *By hand · 3 minutes · 1 point.* The word is "plastics", P L AE S T IH K S. The model says
+# *By hand · 4 minutes · 1 point.* The word is "plastics", P L AE S T IH K S. The model says
 # P AE S T AH K S IH Z. Set `plastics_edits` to the edit distance.
 
 # %% answer="plastics_edits"
@@ -252,7 +252,7 @@ Exercise(
 #
 # ### Exercise: edit distance
 #
-# *Code · 12 minutes · 3 points.* Write `edit_distance` for two lists of tokens. Either may be
+# *Code · 17 minutes · 3 points.* Write `edit_distance` for two lists of tokens. Either may be
 # empty.
 
 
@@ -494,7 +494,7 @@ plots.by_length(outputs, targets)
 #
 # ### Exercise: the error rate at each step
 #
-# *Code · 7 minutes · 2 points.* Write `error_by_position`. `said` and `target` are numpy arrays of
+# *Code · 6 minutes · 2 points.* Write `error_by_position`. `said` and `target` are numpy arrays of
 # ids, of shape (words, steps), and `target` is padded with `PAD`. For each step, return the share
 # that are wrong among the words that have a real token there. Every step has at least one such
 # word.

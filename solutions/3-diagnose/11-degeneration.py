@@ -5,7 +5,7 @@
 #
 # Generated text fails in three well-known ways: it breaks a rule that spans the whole output, it
 # loops, or it drifts away from its source. Exposure bias gets the blame for all three. You will
-# see each one happen, and learn the experiments that test its cause. About 60 minutes.
+# see each one happen, and learn the experiments that test its cause. The lesson takes about <!--time 11-->80 minutes<!---->.
 #
 # A cell that opens with `# demo` uses a model trained here, so your numbers may differ a little
 # from a neighbour's. Claims about several seeds come from *stored runs* of the same code.
@@ -80,7 +80,7 @@ explore(plots.error_growth, slip=slider("chance of a slip", 0.01, 0.002, 0.05, 0
 #
 # ### Exercise: a model that sometimes recovers
 #
-# *Code · 6 minutes · 2 points.* Real models lie between the extremes. After a right step, this one
+# *Code · 11 minutes · 2 points.* Real models lie between the extremes. After a right step, this one
 # is wrong with probability `slip`. After a wrong step, it is wrong again with probability `stay`.
 # Step 1 follows the start token, which counts as right. Write `expected_errors`, which returns the
 # expected number of wrong steps among the first `steps`.
@@ -242,7 +242,7 @@ plots.broken_molecules(invalid, one_of_each=True)
 #
 # ### Exercise: the point of no return
 #
-# *Code · 6 minutes · 2 points.* Do it for brackets alone, and ignore every other rule. Write
+# *Code · 12 minutes · 2 points.* Do it for brackets alone, and ignore every other rule. Write
 # `first_fatal`, which takes a string. It returns the index, from 0, of the first character after
 # which no ending can balance the brackets. Count the end token as one more character, at index
 # `len(text)`. If the brackets are balanced, return −1.
@@ -404,7 +404,7 @@ if mine:
 #
 # ### Exercise: will greedy decoding loop?
 #
-# *Code · 7 minutes · 2 points.* `table` is a square numpy array: `table[i, j]` is the probability
+# *Code · 14 minutes · 2 points.* `table` is a square numpy array: `table[i, j]` is the probability
 # that token `j` follows token `i`. Token 0 is the start token, and the last token is the end token.
 # Write `loop_length`. It returns 0 if greedy decoding reaches the end token, and otherwise the
 # number of tokens in the part that repeats: 2 for "start the a man a man …". There are no ties.
@@ -690,7 +690,7 @@ plots.severity()
 #
 # ### Written answer: name the cause
 #
-# *In words · 5 minutes · 2 points.* A colleague's summariser ends many summaries with one sentence
+# *In words · 8 minutes · 2 points.* A colleague's summariser ends many summaries with one sentence
 # said over and over. They decode greedily, and say: "Exposure bias. We need a new training
 # objective." In four or five sentences, say what you would run first.
 #

@@ -5,7 +5,7 @@
 #
 # You will work out by hand what scheduled sampling asks a model to learn, check that a trained
 # model learns just that, and then judge a trial on four tasks. By the end you can say, for a
-# task of your own, whether it is worth a try. Keep a calculator at hand. About 60 minutes,
+# task of your own, whether it is worth a try. Keep a calculator at hand. The lesson takes about <!--time 12-->65 minutes<!---->,
 # and 10 more for a run of your own.
 
 # %%
@@ -310,7 +310,7 @@ plots.against_theory(impossible)
 # %% [markdown]
 # ### Exercise: the optimum for any data
 #
-# *Code · 7 minutes · 2 points.* `joint` is a square numpy array: `joint[i, j]` is the share of the
+# *Code · 8 minutes · 2 points.* `joint` is a square numpy array: `joint[i, j]` is the share of the
 # data whose first token is `i` and whose second is `j`. Every token occurs first in some string.
 # Write `best_second_step`, which returns the array whose entry `[i, j]` is the optimum
 # $q(y_2 = j \mid y_1 = i)$. Each of its rows adds up to 1.
@@ -606,7 +606,7 @@ print(
 #
 # ### Exercise: is the difference real?
 #
-# *Code · 4 minutes · 2 points.* Two means can differ by luck. Since our runs share their seeds, we
+# *Code · 6 minutes · 2 points.* Two means can differ by luck. Since our runs share their seeds, we
 # can compare them in pairs. `before` and `after` are numpy arrays with one score for each seed,
 # without a treatment and with it. Write `paired_change`, which returns three numbers: the mean, the
 # lowest and the highest change that the treatment made to a seed's score. A rise is positive.
@@ -748,7 +748,7 @@ plots.remedies()
 #
 # ### Written answer: advise a colleague
 #
-# *In words · 5 minutes · 2 points.* A colleague's model writes short programs from a description.
+# *In words · 8 minutes · 2 points.* A colleague's model writes short programs from a description.
 # It is free to choose its own variable names. They turn on scheduled sampling, see the loss gap
 # fall by half, and want to ship. In four or five sentences, advise them.
 #

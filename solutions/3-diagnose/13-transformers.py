@@ -6,7 +6,7 @@
 # You will find the two lines that answer this, break one of them, and see what scheduled sampling
 # has to give up to work without a loop. Afterwards you can spot the forcing in the training script
 # of a **large language model**, a very large decoder that is trained to continue any text. You need
-# not know how a transformer works inside. About 55 minutes.
+# not know how a transformer works inside. The lesson takes about <!--time 13-->90 minutes<!---->.
 
 # %%
 import torch
@@ -79,7 +79,7 @@ explore(reading, shift=menu("shift", ["on", "off"]), mask=menu("mask", ["on", "o
 #
 # ### Exercise: several sequences in one row
 #
-# *Code · 6 minutes · 2 points.* To waste no space on padding, a large model's training often packs
+# *Code · 12 minutes · 2 points.* To waste no space on padding, a large model's training often packs
 # several sequences into one row. `owners` is a 1-D tensor that gives the sequence of each position,
 # such as `[0, 0, 1, 1, 1]`. Write `packed_mask`, which returns a square table. Entry `[r, c]` is
 # true if step `r` may read input `c`. Each sequence must see just what it would see in a row of its
@@ -260,7 +260,7 @@ compare(unmasked)
 #
 # ### Exercise: the shift in a chat model
 #
-# *Code · 7 minutes · 2 points.* A chat model is tuned on one row of `tokens`: a prompt of
+# *Code · 15 minutes · 2 points.* A chat model is tuned on one row of `tokens`: a prompt of
 # `prompt_length` tokens, at least one, and then the reply. The row is fed as it stands, so the
 # shift moves to the targets: the output at each position is scored against the token that comes
 # next. Only the reply's tokens are to be predicted.
@@ -443,7 +443,7 @@ plots.transformer_verdict()
 #
 # ### Exercise: mix the inputs
 #
-# *Code · 7 minutes · 2 points.* Write the *Mix* part, for one sequence of $T$ steps.
+# *Code · 15 minutes · 2 points.* Write the *Mix* part, for one sequence of $T$ steps.
 #
 # - `true_inputs`, of shape `(T,)`, is already shifted: it begins with the start token.
 # - `logits`, of shape `(T, vocabulary)`, is what the first pass gave for those inputs.
@@ -638,7 +638,7 @@ plots.comparison("star")
 #
 # ### Written answer: read a training script
 #
-# *In words · 5 minutes · 2 points.* A colleague says: "Our transformer has no exposure bias. It is
+# *In words · 8 minutes · 2 points.* A colleague says: "Our transformer has no exposure bias. It is
 # not recurrent, and we never wrote any teacher forcing." Their loss is below, and their
 # model applies a causal mask. Reply in four or five sentences.
 #

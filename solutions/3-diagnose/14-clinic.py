@@ -4,7 +4,7 @@
 # **It validates well and generates badly. Is that exposure bias, or is it a bug?**
 #
 # You will learn four questions that tell the causes apart, use them on models with a hidden fault,
-# and then on a model of your own. About 60 minutes.
+# and then on a model of your own. The lesson takes about <!--time 14-->115 minutes<!---->.
 
 # %%
 import numpy as np
@@ -39,7 +39,7 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 #
 # ### Exercise: take the padding out
 #
-# *By hand · 3 minutes · 1 point.* A batch of outputs is padded to 80 cells, of which 30 are real
+# *By hand · 4 minutes · 1 point.* A batch of outputs is padded to 80 cells, of which 30 are real
 # tokens. The evaluation scores all 80, finds every padding cell right, and reports 85%. Set
 # `real_accuracy` to the accuracy on the real tokens, as a number between 0 and 1.
 
@@ -142,7 +142,7 @@ MultipleChoice(
 #
 # ### Exercise: catch it peeking
 #
-# *Code · 7 minutes · 2 points.* Write `peeks`. Here `score(target)` takes a numpy array of token
+# *Code · 15 minutes · 2 points.* Write `peeks`. Here `score(target)` takes a numpy array of token
 # ids and returns an array with one row for each; there is no source. Add 1 to the token at index
 # `t`, and return `True` if that changes a row which has no business seeing it.
 
@@ -329,7 +329,7 @@ diagnose(known.score, known.generate, known.pairs, eos=2, decode=known.decode)
 #
 # ### Exercise: score the probe
 #
-# *Code · 7 minutes · 2 points.* Write `accuracy_after`. `targets` is a list of token lists.
+# *Code · 24 minutes · 2 points.* Write `accuracy_after`. `targets` is a list of token lists.
 # `outputs` holds what the model generated after being fed the first `k` tokens of each, without
 # those `k`. Return the share of all the remaining target tokens that it got right. An output may be
 # too long or too short: extra tokens are ignored, and missing ones are wrong.
@@ -475,7 +475,7 @@ clinic(patients)
 #
 # ### Written answer: a second opinion
 #
-# *In words · 5 minutes · 2 points.* A colleague's summariser has a validation perplexity of 1.02,
+# *In words · 8 minutes · 2 points.* A colleague's summariser has a validation perplexity of 1.02,
 # and writes nonsense from its first word. They plan to retrain it with scheduled sampling. In three
 # or four sentences, give your advice.
 #

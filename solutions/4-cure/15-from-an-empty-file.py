@@ -6,7 +6,7 @@
 # Unit 3 found faults. This unit cures them, and each cure is a change to a few lines of a training
 # loop or a decoding loop. So first make those lines your own. You will write the batching, the
 # encoder, the decoder and the training loop, with nothing but PyTorch, and measure the gaps of what
-# you have built. About 50 minutes.
+# you have built. The lesson takes about <!--time 15-->2 hours<!---->.
 #
 # Try each piece without looking back at [lesson 08](../2-train/08-write-the-decoder.ipynb). The
 # course's package only checks your answers here, and draws the figures.
@@ -75,7 +75,7 @@ print(pad_sequence(rows, batch_first=True))  # batch_first: one example to a row
 # %% [markdown]
 # ### Exercise: from pairs to tables
 #
-# *Code · 8 minutes · 2 points.* Write `make_batch`. `pairs` is a list of pairs like those above: a
+# *Code · 18 minutes · 2 points.* Write `make_batch`. `pairs` is a list of pairs like those above: a
 # source and a target, each a list of ids, and the target ends in `END`. Return three tensors of
 # ids, each with one row for each pair, and padded on the right as little as possible:
 #
@@ -301,7 +301,7 @@ for ids in ([5, 3], [5, 3, PAD, PAD]):
 # %% [markdown]
 # ### Exercise: the encoder
 #
-# *Code · 10 minutes · 3 points.* Finish `Encoder`, with one embedding and one GRU. Name them as you
+# *Code · 21 minutes · 3 points.* Finish `Encoder`, with one embedding and one GRU. Name them as you
 # like. `forward` takes padded sources (B, S), and returns the context: for each row, the hidden
 # state after its **last real token**. Give it the shape (1, B, W), so that the decoder's GRU can
 # start from it.
@@ -535,7 +535,7 @@ Exercise(
 #
 # ### Exercise: the decoder
 #
-# *Code · 7 minutes · 3 points.* Finish `Decoder`, with one embedding, one GRU and one linear layer.
+# *Code · 21 minutes · 3 points.* Finish `Decoder`, with one embedding, one GRU and one linear layer.
 # `forward` takes `inputs` (B, T), where T may be 1, and the `state` (1, B, W) to start from. It
 # returns two things: the logits (B, T, V), and the state after the last of these inputs.
 
@@ -732,7 +732,7 @@ class Sorter(nn.Module):
 #
 # ### Exercise: train it
 #
-# *Code · 10 minutes · 3 points.* Write `train`. Each of the `batches` is a triple
+# *Code · 33 minutes · 3 points.* Write `train`. Each of the `batches` is a triple
 # `source, inputs, target`, and `model(source, inputs)` gives the logits (B, T, V). Make one update
 # for each batch, with the `optimiser` that you are given. The loss is the mean cross-entropy over
 # the tokens that are not padding. Return a list with the loss of each batch as a plain number, as
@@ -1052,7 +1052,7 @@ print(f"\ngap by position {100 * by_position:z.1f} points, aligned {100 * aligne
 #
 # ### Written answer: find the teacher
 #
-# *In words · 5 minutes · 2 points.* A friend reads your four pieces and says: "There is no teacher
+# *In words · 8 minutes · 2 points.* A friend reads your four pieces and says: "There is no teacher
 # forcing here. The encoder and the decoder never see a target, and there is no ε." In three or four
 # sentences, show them where it is. Then say what you would have to change to train at ε = 0.5.
 #

@@ -6,7 +6,7 @@
 # Greedy decoding takes the likeliest token and never looks back. Here you will write the other
 # common ways to choose, beam search, temperature and top-p, and then BLEU, the score by which their
 # outputs are often judged. By the end you can say which errors a search can mend, and which it
-# cannot. Keep a calculator at hand. About 60 minutes; *Sampling with care* is a good place for a
+# cannot. Keep a calculator at hand. The lesson takes about <!--time 16-->2.5 hours<!---->; *Sampling with care* is a good place for a
 # break.
 
 # %%
@@ -101,7 +101,7 @@ explore(lambda width: plots.beam_tree(tree, width), width=slider("width", 1, 1, 
 #
 # ### Exercise: a beam by hand
 #
-# *By hand · 6 minutes · 1 point.* Search this model for three steps, with a beam of width 2. Set
+# *By hand · 4 minutes · 1 point.* Search this model for three steps, with a beam of width 2. Set
 # `beam_best` to the probability of the best output in the final beam.
 #
 # | after | the next token |
@@ -167,7 +167,7 @@ Exercise(
 # %% [markdown]
 # ### Exercise: a beam in code
 #
-# *Code · 12 minutes · 3 points.* Write `beam_search`. A prefix is a string with one character for
+# *Code · 39 minutes · 3 points.* Write `beam_search`. A prefix is a string with one character for
 # each token, and the search starts from the empty one, `""`. `next_p(prefix)` gives a dictionary
 # from each possible next token to its probability, like a line of `tree`. A prefix that ends in
 # `"."` is finished: never pass it to `next_p`. Take `steps` steps, and return the final beam as a
@@ -508,7 +508,7 @@ print(f"The molecules that it was trained on have {np.mean(lengths):.0f} symbols
 #
 # ### Exercise: normalise for length
 #
-# *Code · 4 minutes · 1 point.* `outputs` is a list with one entry for each finished output: the
+# *Code · 9 minutes · 1 point.* `outputs` is a list with one entry for each finished output: the
 # list of its tokens' probabilities. Write `normalised_scores`, which returns a list with the score
 # of each.
 
@@ -610,7 +610,7 @@ Exercise(
 #
 # ### Exercise: reshape the probabilities
 #
-# *Code · 9 minutes · 2 points.* `p` is a numpy array of one step's probabilities, in no particular
+# *Code · 27 minutes · 2 points.* `p` is a numpy array of one step's probabilities, in no particular
 # order, and no two are equal. Write `reshaped`, which applies the temperature first and top-p
 # second. Return the new probabilities, in the order of `p`. `np.argsort(-p)` lists the places from
 # the likeliest token down.
@@ -873,7 +873,7 @@ print(said & meant, f"so the precision for n = 1 is {(said & meant).total()} / {
 # %% [markdown]
 # ### Exercise: write BLEU
 #
-# *Code · 10 minutes · 3 points.* Write `bleu` for one output and one reference. Each is a string of
+# *Code · 27 minutes · 3 points.* Write `bleu` for one output and one reference. Each is a string of
 # words with spaces between them, and the output has at least four. Return a number from 0 to 1.
 # `ngrams` is there to help you.
 
@@ -1102,7 +1102,7 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
 #
 # ### Written answer: a wider beam?
 #
-# *In words · 5 minutes · 2 points.* A translator's outputs often leave out the end of the sentence.
+# *In words · 8 minutes · 2 points.* A translator's outputs often leave out the end of the sentence.
 # A colleague has raised the beam's width from 5 to 50, found the outputs shorter still, and now
 # proposes 500. In four or five sentences, explain what is going on. Say what you would measure to
 # confirm it, and what you would try.

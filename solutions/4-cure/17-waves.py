@@ -6,7 +6,7 @@
 # A weather model predicts the next hour from this one, and then the hour after from its own
 # prediction. It is trained on true frames, so it is teacher-forced. Here you will train a small
 # forecaster, let it run alone, and try three cures. By the end you can say why a falling validation
-# error does not make a forecast safe. About 45 minutes.
+# error does not make a forecast safe. The lesson takes about <!--time 17-->100 minutes<!---->.
 
 # %%
 import torch
@@ -97,7 +97,7 @@ with torch.no_grad():
 #
 # ### Exercise: let it run
 #
-# *Code · 6 minutes · 2 points.* Write `roll_out`. `first` holds B frames, in the shape (B, places),
+# *Code · 21 minutes · 2 points.* Write `roll_out`. `first` holds B frames, in the shape (B, places),
 # and `model(frames)` gives the next ones. Return the model's next `count` frames, each predicted
 # from the one before, as one tensor of shape (B, count, places). `first` is not among them.
 # `torch.stack(a_list, dim=1)` joins tensors along a new second axis.
@@ -294,7 +294,7 @@ plots.safety_over_training()
 #
 # ### Exercise: add the noise
 #
-# *Code · 6 minutes · 2 points.* Write `noisy_loss`, which is `forced_loss` with that one change.
+# *Code · 12 minutes · 2 points.* Write `noisy_loss`, which is `forced_loss` with that one change.
 # Add to every number of every input its own random number, drawn afresh at each call from a bell
 # curve with mean 0 and standard deviation `noise`. `torch.randn_like(x)` draws such numbers, with a
 # standard deviation of 1, in the shape of `x`. Call the model once, and leave `clips` as it was.
@@ -451,7 +451,7 @@ Exercise(
 #
 # ### Exercise: score the rollout
 #
-# *Code · 8 minutes · 3 points.* Write `rollout_loss`. `clips` has the shape (B, 1 + T, places), for
+# *Code · 21 minutes · 3 points.* Write `rollout_loss`. `clips` has the shape (B, 1 + T, places), for
 # any T. Feed the model each clip's first frame, and after that only its own predictions. Return the
 # mean squared error of its T predictions against the true frames, with the gradient passing through
 # the whole rollout. Write the loop out here, so that this answer does not depend on your
@@ -705,7 +705,7 @@ explore(
 #
 # ### Written answer: which model goes out?
 #
-# *In words · 5 minutes · 2 points.* A team forecasts the flow of a river, hour by hour, for ten
+# *In words · 8 minutes · 2 points.* A team forecasts the flow of a river, hour by hour, for ten
 # days. They train twenty models, and ship the one with the lowest held-out error one hour ahead.
 # They rejected those trained with noise, which all scored a little worse. In four or five
 # sentences, say what is wrong with that choice, and how you would choose.

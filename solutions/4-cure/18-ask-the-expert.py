@@ -5,8 +5,7 @@
 #
 # Scheduled sampling fed a model its own tokens, and wrecked it. Yet today's language models are
 # often finished by training on their own outputs. This lesson finds the difference. You will teach
-# a car to steer, mend lesson 12's captioner, and have a large model teach a small one. About 60
-# minutes; *A large model teaches a small one* is a good place for a break.
+# a car to steer, mend lesson 12's captioner, and have a large model teach a small one. The lesson takes about <!--time 18-->95 minutes<!---->; *A large model teaches a small one* is a good place for a break.
 
 # %%
 import copy
@@ -87,7 +86,7 @@ plots.cars_on_the_road(road.drive(clone, cars=20, steps=100), "The clone")
 #
 # ### Exercise: write DAgger
 #
-# *Code · 10 minutes · 3 points.* Write `dagger`, which runs `rounds` rounds, each with one drive
+# *Code · 27 minutes · 3 points.* Write `dagger`, which runs `rounds` rounds, each with one drive
 # and one fit, and returns the last learner. A *driver* is a function from a state to a turn, and
 # both `expert` and a learner are drivers.
 #
@@ -478,7 +477,7 @@ Exercise(
 # %% [markdown]
 # ### Exercise: the loss of distillation
 #
-# *Code · 9 minutes · 3 points.* Both models have read the same padded `tokens`, of shape (B, T),
+# *Code · 15 minutes · 3 points.* Both models have read the same padded `tokens`, of shape (B, T),
 # and given logits of shape (B, T, V). Write `distillation_loss`. Find the reverse KL at each place,
 # and return its mean over the places where `tokens` is not `PAD`. Keep it a tensor that we can
 # train on. The logits may be large, so take logs with `.log_softmax(dim=-1)`; `.exp()` turns them
@@ -742,7 +741,7 @@ plots.comparison("distil")
 #
 # ### Written answer: whose targets?
 #
-# *In words · 5 minutes · 2 points.* In lesson 12, a colleague's model wrote short programs, and
+# *In words · 8 minutes · 2 points.* In lesson 12, a colleague's model wrote short programs, and
 # chose its own variable names. They now say: "We tried training on the model's own outputs, with
 # scheduled sampling, and it got worse. So on-policy distillation from our large model will fail
 # too." In four or five sentences, reply.

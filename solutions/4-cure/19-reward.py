@@ -6,7 +6,7 @@
 # Lesson 18 needed an expert who knew the next token. Often all that we have is a judge: the program
 # passes its tests, or the molecule is valid. Here you will train on such a verdict, and see what the
 # model makes of it. By the end you can read the reinforcement learning that language models are
-# finished with. Keep a calculator at hand. About 45 minutes.
+# finished with. Keep a calculator at hand. The lesson takes about <!--time 19-->90 minutes<!---->.
 
 # %%
 import numpy as np
@@ -72,7 +72,7 @@ print(f"loss {loss.item():.3f}, and its gradient {repeat.grad:.3f}")
 #
 # ### Exercise: a batch by hand
 #
-# *By hand · 7 minutes · 2 points.* Another model starts with 0 with probability 0.6, and with 1
+# *By hand · 4 minutes · 2 points.* Another model starts with 0 with probability 0.6, and with 1
 # otherwise. It repeats its first token with probability 0.8. It writes the three samples 00, 10 and
 # 11, and the reward is as above. Set `reinforce_by_hand` to the loss, with the mean reward as the
 # baseline.
@@ -188,7 +188,7 @@ for name, baseline in {"no baseline": 0, "the mean": rewards.mean(axis=1, keepdi
 #
 # ### Exercise: the loss of REINFORCE
 #
-# *Code · 10 minutes · 3 points.* `samples` holds the model's own outputs, padded, in the shape (B,
+# *Code · 12 minutes · 3 points.* `samples` holds the model's own outputs, padded, in the shape (B,
 # T). `logits`, of shape (B, T, V), comes from a forced pass over them, and `rewards` has the shape
 # (B,). Write `reinforce_loss`, by the formula above. Padding is no part of a sample. Keep the
 # result a tensor that we can train on.
@@ -415,7 +415,7 @@ plots.molecule_samples(models.score_molecules(rewarded(), task))
 #
 # ### Exercise: add the anchor
 #
-# *Code · 6 minutes · 2 points.* Write `anchored_loss`. `reward_loss` is REINFORCE's loss, already
+# *Code · 12 minutes · 2 points.* Write `anchored_loss`. `reward_loss` is REINFORCE's loss, already
 # worked out. `source` and `target` are a padded batch of real data, and `model(source, inputs)`
 # gives logits (B, T, V). The forced loss is the usual one, the mean over the real tokens. You may
 # use `shift_right`.
@@ -604,7 +604,7 @@ plots.comparison("reward")
 #
 # ### Written answer: read the curve
 #
-# *In words · 5 minutes · 2 points.* A team trains a model by REINFORCE to write summaries. The
+# *In words · 8 minutes · 2 points.* A team trains a model by REINFORCE to write summaries. The
 # reward is 1 if a checker finds no statement that contradicts the article. It climbs from 0.6 to
 # 0.99, and they are delighted. In four or five sentences, say what you suspect, how you would find
 # out, and what you would change.

@@ -4,7 +4,7 @@
 # **Your model generates badly. What should you try first?**
 #
 # This page leads from a symptom, through a test, to a cause and its cure. There is nothing to hand
-# in. About 10 minutes.
+# in. The lesson takes about <!--time 20-->10 minutes<!---->.
 
 # %%
 import course_utils as course

@@ -5,7 +5,7 @@
 #
 # Take pairs of your own, measure a model's gaps, diagnose it, try one cure against the controls,
 # and report. This notebook is the template. It runs as it stands, on an example, so run it once
-# before you change it. Allow about three hours.
+# before you change it. The lesson takes about <!--time 21-->3 hours<!---->.
 #
 # **A cure that loses earns as many marks as one that wins.** The marks are for a fair test and an
 # honest reading. They all come from the five written answers, which a person marks without running
@@ -76,7 +76,7 @@ def success(model, width=1):
 # *Rubric.* One point for saying whether one output is right or many, and whether the next token
 # depends on the prefix. One point for a measure of whole outputs that suits that.
 
-# %% [markdown] written="project_task" points=2
+# %% [markdown] written="project_task" points=2 minutes=30
 # For the example: the numbers 1 to 3,999, generated, each paired with its Roman numeral, such as 1994
 # and MCMXCIV. One output is right. The source settles the whole of it, but the model must work out
 # from its prefix how far it has got, such as whether it has written two X's or three. Since one
@@ -125,7 +125,7 @@ course.diagnose(
 # correctly. One point for a verdict that follows from them, with another cause that you ruled out,
 # and how.
 
-# %% [markdown] written="project_diagnosis" points=2
+# %% [markdown] written="project_diagnosis" points=2 minutes=30
 # A good answer quotes its own run. For the example it would go like this: about six outputs in ten
 # are right. The gap by position is about 9 points, but only about 3 are left after alignment, so
 # most of it is a letter too many or too few, with a right tail out of line. It is not a fault in the
@@ -152,7 +152,7 @@ course.diagnose(
 # *Rubric.* One point for why this cure suits your task and diagnosis. One point for a forecast,
 # with the result that would make you drop the cure.
 
-# %% [markdown] written="project_plan" points=2
+# %% [markdown] written="project_plan" points=2 minutes=30
 # I will try REINFORCE with an anchor of 3, rewarding exact match. I have a judge but no better
 # model, and the model is often right already, so a batch will hold both good and bad samples. I
 # expect it to beat the starting model, but not more forcing, since with one right output the
@@ -227,7 +227,7 @@ for source, target, output in errors[:5]:
 # *Rubric.* One point for five seeds, each with the cure, teacher forcing and both controls, at
 # equal time. One point for comparing seed by seed, and claiming no more than that shows.
 
-# %% [markdown] written="project_result" points=2
+# %% [markdown] written="project_result" points=2 minutes=30
 # A good answer holds the printed table for five seeds, and reads it by pairs. For instance: the
 # cure was better than the starting model and the beam, but worse than more forcing for the same
 # time. So the gain came from training further, with a lower learning rate, and there
@@ -243,7 +243,7 @@ for source, target, output in errors[:5]:
 # limit of your trial, or something in the outputs that the measure missed, and what you would test
 # next.
 
-# %% [markdown] written="project_advice" points=2
+# %% [markdown] written="project_advice" points=2 minutes=30
 # If more forcing won, they should train for longer and leave the objective alone: it is simpler,
 # and needs no sampling. The wrong outputs often look like proper numerals, so nobody will notice
 # them by eye. I tried one anchor, on

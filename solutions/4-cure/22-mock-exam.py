@@ -5,7 +5,7 @@
 #
 # A mock exam covers all four units. It has sums by hand, results to read, functions to write,
 # programs to mend, and a claim to answer. Each one that you draw has new numbers and another mix of
-# questions. Allow about 75 minutes, and keep a calculator at hand.
+# questions. The lesson takes about <!--time 22-->75 minutes<!---->, and keep a calculator at hand.
 #
 # 1. Run the two cells below, and press the button. It writes a new notebook beside this one.
 # 2. Sit that paper with the lessons closed. Its checks tell you only whether an answer has the
