@@ -1,11 +1,12 @@
 # %% [markdown]
 # # 18 · Ask the expert
 #
-# **After a model's own mistake, who says what should come next?**
+# **After a model makes a mistake, who says what should come next?**
 #
-# Scheduled sampling fed a model its own tokens, and wrecked it. Yet today's language models are
-# often finished by training on their own outputs. This lesson finds the difference. You will teach
-# a car to steer, mend lesson 12's captioner, and have a large model teach a small one. The lesson takes about <!--time 18-->95 minutes<!---->; *A large model teaches a small one* is a good place for a break.
+# In lesson 12, scheduled sampling fed a model its own tokens, and the model got much worse. Yet
+# today's language models are often trained on their own outputs. You will find out when such
+# training is safe, first with a car, then with captions and molecules. The lesson takes about
+# <!--time 18-->95 minutes<!---->.
 
 # %%
 import copy
@@ -19,7 +20,7 @@ from course_utils import explore, models, plots, slider, yours_or_ours
 from course_utils.models import PAD
 
 course.keep_your_work()
-torch.set_num_threads(1)  # so small a network runs best on one core
+torch.set_num_threads(1)  # a small network runs fastest on one core
 
 # %% for_specs=true
 from course_utils.assess import (
@@ -34,31 +35,24 @@ from course_utils.assess import (
 from course_utils.assess.observing import trainable_loss
 
 # %% [markdown]
-# ## Teacher forcing at the wheel
+# ## Teacher forcing for a car
 #
-# A car is on a winding road. Its **state** is three numbers: how far it is from the middle, its
-# angle to the road, and the bend ahead. At each step it chooses one of seven turns of the wheel. We
-# have an **expert**, a rule that gives the right turn for any state.
+# A car's **state** is three numbers: its distance from the middle of the road, its angle to the
+# road, and the bend ahead. At each step, the driver chooses one of seven **turns** of the steering
+# wheel. An **expert** is a rule that gives the correct turn for any state.
 #
-# The obvious way to train a driver is to record the expert, and fit a network to predict each turn
-# from its state. That is called **behaviour cloning**, and you have met it before.
+# We record the expert's drives, and train a network to predict each turn from its state. This
+# method is **behaviour cloning**, and we call the network the *clone*. Behaviour cloning is teacher
+# forcing: a state is like a prefix, and a turn is like the next token.
 #
-# | driving | writing |
-# |---|---|
-# | a state | a prefix |
-# | a turn | the next token |
-# | the expert's drives | the training data |
-# | behaviour cloning | teacher forcing |
-# | the network at the wheel | a free run |
-#
-# The road is in **fog**. The expert knows the true state, but the network sees each number with a
-# random error. Like a decoder, it is also fed its last turn, which in training is the expert's. We
-# record the expert for five rounds, and train after each. Then the network steers greedily.
+# The road is in **fog**: the network sees each number with a random error, while the expert knows
+# the true state. The network is also fed the previous turn. After training, it drives by itself,
+# and always takes its likeliest turn.
 
 # %%
-# demo: behaviour cloning
+# demo: behaviour cloning, with five rounds of recording and training
 road, clone = models.FoggyRoad(fog=0.08, seed=0), models.FogLearner(seed=0)
-states = torch.empty((0, 7))  # the true state, the state through the fog, and the last turn
+states = torch.empty((0, 7))  # the true state, the state seen in fog, and the previous turn
 for _ in range(5):
     states = torch.cat([states, road.drive(road.expert).flatten(0, 1)])
     clone.fit(states, road.expert(states))
@@ -67,33 +61,39 @@ print(f"The expert never strays further than {states[:, 0].abs().max():.2f}. The
 plots.cars_on_the_road(road.drive(clone, cars=20, steps=100), "The clone")
 
 # %% [markdown]
-# The fog makes some wrong turns unavoidable, which is cause 2. But why does the clone never get
-# back? The expert strays so little that the fog hides its corrections, so the clone cannot learn
-# them. If that is the reason, errors should compound. We will test it below, by planting one.
+# The fog hides information from the clone, so some wrong turns are unavoidable. But why does the
+# clone never return to the middle? The expert's corrections are so small that the fog hides them,
+# so the clone cannot learn to correct an error. If this explanation is right, one error should lead
+# to more errors. We will test that below.
 #
-# In the worst case, the errors over a **horizon** of $T$ steps grow as $T^2$ (Ross, Gordon and
-# Bagnell, 2011). That is not a law. Foster et al. (2024) show that cloning with the log loss need
-# not suffer from the horizon, if the learner can match the expert. In fog, our learner cannot.
+# <details><summary>Going deeper: how fast can errors grow?</summary>
+#
+# In the worst case, the number of errors in a drive of $T$ steps grows in proportion to $T^2$
+# (Ross, Gordon and Bagnell, 2011). Foster et al. (2024) show that this growth can be avoided if the
+# network is able to match the expert. In fog, our network cannot match the expert.
+#
+# </details>
 #
 # ## DAgger
 #
-# The cure of Ross and colleagues is **DAgger**, for *dataset aggregation*. Let the learner drive, and ask the expert
-# what it *should* have done in each state that it reached.
+# **DAgger** is short for *dataset aggregation*. The network that we train, called the *learner*,
+# drives by itself. The expert then gives the correct turn, or **label**, for each state that the
+# learner reached. Each round has three parts:
 #
-# 1. In the first round the expert drives. In each later one, the newest learner does.
-# 2. The expert labels every state of that drive, whoever drove.
-# 3. Add them to all the earlier states and labels, and train on all of them.
+# 1. Drive. The expert drives in the first round, and the newest learner drives in later rounds.
+# 2. Ask the expert to label every state of that drive.
+# 3. Train on the states and labels of all the rounds so far.
 #
 # ### Exercise: write DAgger
 #
-# *Code · 27 minutes · 3 points.* Write `dagger`, which runs `rounds` rounds, each with one drive
-# and one fit, and returns the last learner. A *driver* is a function from a state to a turn, and
-# both `expert` and a learner are drivers.
+# *Code · 27 minutes · 3 points.* Write `dagger`. It runs `rounds` rounds, and returns the last
+# learner. Each round calls `drive` once and `fit` once. A *driver* is a function that takes a state
+# and returns a turn. Both `expert` and a learner are drivers.
 #
-# | call | gives |
+# | call | returns |
 # |---|---|
 # | `drive(driver)` | the list of states that this driver passes through |
-# | `expert(state)` | the right turn in one state |
+# | `expert(state)` | the correct turn for one state |
 # | `fit(states, turns)` | a learner, trained on these two lists |
 
 
@@ -113,16 +113,16 @@ def dagger(drive, expert, fit, rounds):
 
 # %% spec="dagger" points=3
 STILL_CLONING = Advice(
-    "The expert drives in every round, which is behaviour cloning. After the first, the learner that `fit` returned should drive."
+    "The expert drives in every round, which is behaviour cloning. After the first round, the learner that `fit` returned should drive."
 )
 OLD_LEARNER = Advice(
-    "An old learner is driving. Each round's driver is the one that the last `fit` returned."
+    "An old learner is driving. In each round, use the learner that the latest call of `fit` returned."
 )
 DATA_FORGOTTEN = Advice(
     "`fit` gets only the newest drive. Keep the states and turns of all the rounds, in lists that you make before the loop."
 )
 LISTS_OF_LISTS = Advice(
-    "`fit` gets a list of drives, and it needs one flat list of states. Use `+=` or `extend`, and not `append`."
+    "`fit` gets a list of lists, but it needs a single list of states. Use `+=` or `extend`, and not `append`."
 )
 OWN_LABELS = Advice(
     "Some states do not have the expert's turn as their label. A learner that is trained on its own turns only learns its own errors."
@@ -146,7 +146,7 @@ def observe_dagger(function, rounds):
         if driver is not drivers[-1]:
             if not callable(driver):
                 raise Wrong(
-                    "`drive` takes a driver: at first `expert`, and then what `fit` returned."
+                    "`drive` takes a driver. Pass `expert` in the first round. In later rounds, pass the learner that `fit` returned."
                 )
             raise Wrong(STILL_CLONING if driver is expert else OLD_LEARNER)
         visited.extend(range(len(visited) + 1, len(visited) + 4))
@@ -198,11 +198,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Before the loop, make two empty lists, and a variable for the driver, which starts as `expert`.",
+            "Before the loop, make two empty lists. Also make a variable for the driver, and set it to `expert`.",
         ),
         (
             "What happens in a round?",
-            "Drive. Add the new states to one list, and the expert's turn for each of them to the other. Then let the result of `fit` be the driver.",
+            "Call `drive`, and add the new states to the first list. Add the expert's turn for each new state to the second list. Then call `fit`, and use its result as the next driver.",
         ),
     ],
     mistakes=[
@@ -222,20 +222,20 @@ Exercise(
 
 # %% forecast="dagger-accuracy"
 MultipleChoice(
-    "DAgger gets as many labels and updates as the clone. How will it compare?",
+    "DAgger gets as many labels and updates as the clone. Forced accuracy is the fraction of correct turns on states from the expert's drives. How will DAgger compare with the clone?",
     right=2,
     choices=[
         (
-            "Better forced accuracy, and fewer cars lost",
-            "Four fifths of its labels are for states that the expert never visits, and forced accuracy is measured on those that it does.",
+            "Better forced accuracy, and fewer cars leave the road",
+            "Four fifths of DAgger's labels come from the learner's drives. Forced accuracy is measured only on the expert's drives.",
         ),
         (
-            "Worse forced accuracy, and fewer cars lost",
-            "It spends its labels on getting back to the middle, which the forced measure never asks for.",
+            "Worse forced accuracy, and fewer cars leave the road",
+            "Many of DAgger's labels teach the car to return to the middle of the road. Forced accuracy does not test that skill.",
         ),
         (
-            "Worse forced accuracy, and more cars lost",
-            "Scheduled sampling did that. But here the labels fit the states.",
+            "Worse forced accuracy, and more cars leave the road",
+            "Scheduled sampling did such harm in lesson 12. But DAgger's labels are correct for the states that the learner reached.",
         ),
     ],
 )
@@ -259,9 +259,10 @@ for name, driver in drivers.items():
     )
 
 # %% [markdown]
-# Validation would choose the clone, and the clone loses every car. Now test the cause. The expert
-# drives, and then hands over. In one run its last turn is right, and in the other we plant a wrong
-# one. **Which driver gets over the planted error?**
+# The clone has the better forced accuracy, but all its cars leave the road. To test our
+# explanation, we let the expert drive first, and then let a network continue. In one run we *plant*
+# an error: we make the expert's last turn wrong on purpose. **Which driver recovers from the
+# planted error?**
 
 # %%
 # demo: plant one error
@@ -273,12 +274,12 @@ plots.planted_error(
 )
 
 # %% [markdown]
-# One error makes the clone's next error far likelier, and without a planted error it soon makes its
-# own. That is compounding, or cause 4. Part of the jump may be cause 3, because the clone can copy
-# its last turn. DAgger is back at its usual rate within two steps.
+# DAgger returns to its usual error rate within two steps. For the clone, one error makes the next
+# error far more likely, which is **compounding**. Part of this rise may come from a shortcut,
+# because the clone can copy its previous turn.
 #
-# We chose a fog of 0.08 because it shows the effect clearly. Move the slider, which trains both
-# drivers again. **In how much fog does DAgger help?**
+# We chose a fog of 0.08 because it shows the effect clearly. Move the slider to train both drivers
+# again. **At which levels of fog does DAgger help?**
 
 
 # %%
@@ -297,8 +298,9 @@ def test_drive(fog):
 explore(test_drive, fog=slider("fog", 0.08, 0, 0.16, step=0.02, on_release=True))
 
 # %% [markdown]
-# Here are five other seeds. Before we credit DAgger, we also try the cheap things. *More forcing*
-# has ten times the data and ten times the updates.
+# The next two figures show stored runs with five other seeds. The second figure compares DAgger
+# with simpler methods. In that figure, *more forcing* means longer training, here with ten times
+# the data and updates.
 
 # %%
 plots.fog_range()
@@ -307,41 +309,47 @@ plots.fog_range()
 plots.comparison("fog")
 
 # %% [markdown]
-# <details><summary>How to read it</summary>
+# <details><summary>How to read the figure</summary>
 #
-# More data does not keep one car on the road. Nor does another way of steering, or lesson 17's noise
-# on the inputs. A clone that is not fed its last turn fails too, so copying is not the whole cause.
+# Longer training keeps no car on the road, even if the clone chooses its turns in another way.
+# Adding noise to the inputs does not help. A clone that is not fed its previous turn also fails, so
+# copying is not the whole cause. A linear model succeeds, but only if it trains without fog.
 #
-# The *shaky expert* takes half of its turns at random, but still gives the right labels. That works
-# nearly as well as DAgger. Both supply **labels for the states that follow an error**. A simple
-# linear clone works too, but only if it may train on the true states, with no fog.
+# The *shaky expert* makes half of its turns at random, but still gives correct labels. A clone of
+# this expert does nearly as well as DAgger. Both methods supply **labels for the states that follow
+# an error**.
 #
 # </details>
 #
 # ## Stale targets
 #
-# Both DAgger and scheduled sampling train on the model's own prefixes. They differ in the targets.
-# Suppose that a scene's reference is "red star and blue circle", and the model has begun "blue
+# DAgger and scheduled sampling both train on the model's own prefixes, but their targets differ.
+# Suppose that the reference caption is "red star and blue circle", and the model has written "blue
 # circle and".
 #
-# | method | the next target | because |
+# | method | next target | reason |
 # |---|---|---|
-# | scheduled sampling | "blue" | it is the reference's fourth word, whatever came before |
-# | DAgger | "red" | an expert looked at *this* prefix, and the red star is still to be named |
+# | scheduled sampling | "blue" | It is the reference's fourth word. |
+# | DAgger | "red" | The expert sees that the red star has not been named. |
 #
-# As in lesson 17, the first kind of target is **stale**. So which did the harm
-# in lesson 12, the prefixes or the targets? We can change each alone, because for captions an expert
-# is a short rule: *name any object that has not been named*. We train a captioner by teacher
-# forcing for 600 updates, and then for 400 more in each of four ways.
+# The target "blue" is **stale**: it was made for a different prefix. Did the harm in lesson 12 come
+# from the model's own prefixes, or from stale targets?
+#
+# To find out, we use a simple expert for captions: *name any object that has not been named*. We
+# train a model by teacher forcing, and then continue its training in four ways. The prefixes are
+# either the true ones or the model's own. The targets come from either the reference or the expert.
 
 # %% forecast="stale-targets"
 MultipleChoice(
-    "On its own prefixes, with the reference's targets, under 10% of its captions end up right. What about its own prefixes with the expert's targets?",
+    "After training on its own prefixes with the reference's targets, the model gets under 10% of its captions right. How many will be right if it trains on its own prefixes with the expert's targets?",
     right=3,
     choices=[
-        ("Still under 10%", "That would mean that the prefixes themselves did the harm."),
-        ("About half", "The harm does not shrink. It goes."),
-        ("About 90% or more, as with teacher forcing", "The prefixes were never the trouble."),
+        ("Still under 10%", "That result would mean that the prefixes themselves did the harm."),
+        ("About half", "The result is better than that. The harm disappears completely."),
+        (
+            "About 90% or more",
+            "The model does about as well as with teacher forcing. Its own prefixes did not cause the harm.",
+        ),
     ],
 )
 
@@ -349,48 +357,48 @@ MultipleChoice(
 plots.comparison("expert")
 
 # %% [markdown]
-# <details><summary>How to read it</summary>
+# <details><summary>How to read the figure</summary>
 #
-# *Teacher forcing* has true prefixes and the reference's targets. Own prefixes are a disaster with
-# stale targets, and they are safe with the expert's. **Scheduled sampling's harm came from stale
-# targets.** Whether the cure beats more forcing here is undecided (`docs/cures.md`).
+# The model's own prefixes do great harm with the reference's targets, but are safe with the
+# expert's targets. **Scheduled sampling's harm came from stale targets.** These runs do not show
+# whether the expert's targets are better than longer training.
 #
 # </details>
 #
 # ## A large model teaches a small one
 #
-# Most tasks have no rule for an expert. But a larger model can be one: it gives probabilities for
-# the next token after any prefix at all. Training a small **student** to match a large **teacher**
-# is called **distillation**. If the prefixes are the student's own, it is **on-policy**
-# distillation, and is DAgger's idea again. (A *policy* is whatever chooses the actions, so
-# "on-policy" means "on its own outputs".)
+# For most tasks, no simple rule can be the expert. But a large model can give next-token
+# probabilities after any prefix. Training a small **student** model to match a large **teacher**
+# model is called **distillation**. If the student writes the prefixes itself, as in DAgger, the
+# distillation is called **on-policy**.
 #
-# The target is now a whole list of probabilities, the teacher's $p$. The **KL divergence** measures
-# how far the student's $q$ is from it, and is 0 only if they are equal. It has two directions, each
-# a sum over the vocabulary:
+# The teacher gives a token $v$ the probability $p_v$, and the student gives it $q_v$. The **KL
+# divergence** (Kullback–Leibler divergence) measures how much the two lists of probabilities
+# differ. It is 0 only if they are equal. It has two versions, called *directions*. Each is a sum
+# over the vocabulary:
 #
 # $$\text{forward: } \sum_v p_v \,(\log p_v - \log q_v) \qquad\qquad \text{reverse: } \sum_v q_v \,(\log q_v - \log p_v)$$
 #
-# A student that could match the teacher exactly would not care which. A small one must compromise.
-# Say that two tokens are good and the third is a blunder, and that the student can either *spread*
-# its bets or *commit* to one.
+# The direction matters when the student is too small to match the teacher exactly. Suppose that two
+# tokens are good and a third is bad. The student can *spread* its probability over all three, or
+# *commit* to one good token.
 
 # %% forecast="kl-direction"
 MultipleChoice(
-    "The teacher has 0.49, 0.49, 0.02. One student spreads, with a third each. One commits, with 0.96, 0.02, 0.02. Which does the reverse KL prefer?",
+    "The teacher's probabilities are 0.49, 0.49 and 0.02. A student that spreads gives 1/3 to each token. A student that commits gives 0.96, 0.02 and 0.02. Which student has the lower reverse KL?",
     right=2,
     choices=[
         (
-            "The one that spreads",
-            "That is the forward KL's choice. The reverse sum is weighted by what the student says.",
+            "The student that spreads",
+            "This student has the lower forward KL. In the reverse KL, each term is multiplied by the student's probability.",
         ),
         (
-            "The one that commits",
-            "The reverse KL charges for what the student says and the teacher would not. Leaving out a good token costs far less.",
+            "The student that commits",
+            "The reverse KL grows a lot when the student gives a high probability to a bad token. Leaving out a good token adds far less.",
         ),
         (
-            "Neither: the two directions are always equal",
-            "They are both 0 for a perfect student, and otherwise they differ.",
+            "Neither, because the two values are equal",
+            "The two students have different probabilities, and their divergences differ too. The next cell computes them.",
         ),
     ],
 )
@@ -404,34 +412,35 @@ for name, q in {
     print(f"{name}: forward {p @ np.log(p / q):.3f}, reverse {q @ np.log(q / p):.3f}")
 
 # %% [markdown]
-# <details><summary>What it means</summary>
+# <details><summary>What the numbers mean</summary>
 #
-# The forward KL asks the student to cover all that the teacher might say, even at the price of
-# blunders. If the teacher is sure of one token, it is the ordinary cross-entropy. The reverse KL
-# asks it to say nothing that the teacher would not, even at the price of variety. In a molecule,
-# one blunder spoils the whole output.
+# The forward KL is large if the student leaves out a token that the teacher finds likely. A student
+# trained with it keeps its variety, but writes some bad tokens. The reverse KL is large if the
+# student writes a token that the teacher finds unlikely. A student trained with it avoids bad
+# tokens, but may lose variety. In a molecule, one bad token spoils the whole output.
 #
 # </details>
 #
 # ### Exercise: a divergence by hand
 #
-# *By hand · 4 minutes · 1 point.* After some prefix, the teacher gives three tokens 0.7, 0.2 and
-# 0.1. The student gives them 0.4, 0.2 and 0.4. Set `reverse_kl` to the reverse KL divergence.
+# *By hand · 4 minutes · 1 point.* The teacher's probabilities for three tokens are 0.7, 0.2 and
+# 0.1. The student's probabilities are 0.4, 0.2 and 0.4. Set `reverse_kl` to the reverse KL
+# divergence.
 
 # %% answer="reverse_kl"
 ### BEGIN SOLUTION
-# Each term is weighted by the student's probability. The middle one is 0, since the two agree.
+# Each term is weighted by the student's probability. The middle term is 0, since p = q there.
 # By hand: 0.4 × (-0.560) + 0.4 × 1.386 = 0.331
 reverse_kl = 0.4 * np.log(0.4 / 0.7) + 0.4 * np.log(0.4 / 0.1)
 ### END SOLUTION
 
 # %% spec="reverse_kl" points=1
 FORWARD_FOR_REVERSE = Advice(
-    "This is the forward KL. In the reverse one, the student's probabilities are the weights, and its log comes first.",
+    "This is the forward KL. Each term of the reverse KL is q × (log q − log p), where q is the student's probability.",
     see="A large model teaches a small one",
 )
 KL_SIGN = Advice(
-    "A KL divergence is never negative. The log that comes first belongs to the one whose probabilities are the weights.",
+    "A KL divergence is never negative. Check the order of the subtraction. Each term of the reverse KL is q × (log q − log p).",
     see="A large model teaches a small one",
 )
 
@@ -440,11 +449,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "There is one term for each token. For the first, q is 0.4 and p is 0.7.",
+            "There is one term for each token. For the first token, q is 0.4 and p is 0.7.",
         ),
         (
             "One of my terms is negative",
-            "That is fine: it is so wherever the student is below the teacher. The sum is never negative.",
+            "That is fine. A term is negative whenever the student's probability is lower than the teacher's. The sum is never negative.",
         ),
     ],
     mistakes=[
@@ -463,7 +472,7 @@ Exercise(
         ),
         Mistake(
             lambda p, q: q @ abs(np.log(q / p)),
-            "This drops the sign of the first term. Keep it negative.",
+            "The first term has lost its minus sign. That term should stay negative.",
         ),
         Mistake(
             lambda p, q: -q @ np.log(p),
@@ -477,11 +486,13 @@ Exercise(
 # %% [markdown]
 # ### Exercise: the loss of distillation
 #
-# *Code · 15 minutes · 3 points.* Both models have read the same padded `tokens`, of shape (B, T),
-# and given logits of shape (B, T, V). Write `distillation_loss`. Find the reverse KL at each place,
-# and return its mean over the places where `tokens` is not `PAD`. Keep it a tensor that we can
-# train on. The logits may be large, so take logs with `.log_softmax(dim=-1)`; `.exp()` turns them
-# back into probabilities.
+# *Code · 15 minutes · 3 points.* Both models have read the same padded `tokens`, of shape (B, T).
+# Their logits have the shape (B, T, V), for B rows, T positions and V possible tokens.
+#
+# Write `distillation_loss`. Compute the reverse KL at each position, and return its mean over the
+# positions where `tokens` is not `PAD`. Return a tensor that keeps its gradient. The logits may be
+# large, so get log-probabilities with `.log_softmax(dim=-1)`. Then `.exp()` gives the
+# probabilities.
 
 
 # %% answer="distillation_loss"
@@ -489,17 +500,17 @@ def distillation_loss(student_logits, teacher_logits, tokens):
     ### BEGIN SOLUTION
     log_q, log_p = student_logits.log_softmax(dim=-1), teacher_logits.log_softmax(dim=-1)
     divergences = (log_q.exp() * (log_q - log_p)).sum(dim=-1)  # (B, T)
-    # The tokens are no target. They only say which places are real.
+    # The tokens are not targets here. They only show which positions are padding.
     return divergences[tokens != PAD].mean()
     ### END SOLUTION
 
 
 # %% spec="distillation_loss" points=3
 SLOPE_LOST = Advice(
-    "The value is right, but its gradient is not. Both the student's probabilities and their logs must keep theirs. Look for a step that cuts it, such as `.item()`, `.detach()`, `torch.no_grad()` or `torch.tensor(...)`."
+    "The value is right, but its gradient is not. The gradient must pass through both the student's probabilities and their logs. Look for a call that stops the gradient, such as `.item()`, `.detach()`, `torch.no_grad()` or `torch.tensor(...)`."
 )
 LOG_AFTER_SOFTMAX = Advice(
-    "With large logits a probability rounds to 0, and its log is no number. Use `log_softmax`."
+    "With large logits a probability rounds to 0, and the log of 0 is not a finite number. Use `log_softmax`."
 )
 
 
@@ -555,11 +566,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Make `log_q` from the student's logits and `log_p` from the teacher's. The formula's terms are then one line, with the shape (B, T, V).",
+            "Make `log_q` from the student's logits and `log_p` from the teacher's. One more line then computes all the terms of the formula, as a tensor of shape (B, T, V).",
         ),
         (
             "Sum or mean?",
-            "Both. Sum over the vocabulary, `dim=-1`, to get one divergence for each place. Then pick the real places with `[tokens != PAD]`, and take their mean.",
+            "You need both. Sum over the vocabulary, `dim=-1`, to get one divergence for each position. Then remove the padding with `[tokens != PAD]`, and take the mean.",
         ),
     ],
     mistakes=[
@@ -572,15 +583,15 @@ Exercise(
         ),
         Mistake(
             lambda s, t, y: terms(s, t)[y != PAD].mean(),
-            "This also takes the mean over the vocabulary. A divergence is the sum over it.",
+            "This also takes the mean over the vocabulary. A divergence is a sum over the vocabulary.",
         ),
         Mistake(
             lambda s, t, y: terms(s, t)[y != PAD].sum(),
-            "This is the total over the places, and the question asks for their mean.",
+            "This is the sum over the positions, but the question asks for the mean.",
         ),
         Mistake(
             lambda s, t, y: real_mean(terms(s, t, torch.clone), y),
-            "This takes the logits for log-probabilities. They still need `log_softmax`.",
+            "This uses the logits as if they were log-probabilities. Apply `log_softmax` to them first.",
         ),
         Mistake(
             lambda s, t, y: real_mean(terms(s, t, lambda x: x.softmax(-1).log()), y),
@@ -592,15 +603,15 @@ Exercise(
         ),
         Mistake(
             lambda s, t, y: terms(s, t)[y != PAD].sum() / len(y),
-            "This divides by the number of rows. Divide by the number of real places.",
+            "This divides by the number of rows. Divide by the number of positions that are not padding.",
         ),
         Mistake(
             lambda s, t, y: real_mean(s.softmax(1) * (s.log_softmax(1) - t.log_softmax(1)), y),
-            "The softmax runs over the steps here. It belongs on the vocabulary, which is `dim=-1`.",
+            "This applies the softmax over the positions. Apply it over the vocabulary, with `dim=-1`.",
         ),
         Mistake(
             lambda s, t, y: real_mean(t.softmax(-1) * (s.log_softmax(-1) - t.log_softmax(-1)), y),
-            "The terms are weighted by the teacher's probabilities. In the reverse KL, the weights are the student's.",
+            "This multiplies each term by the teacher's probability. The reverse KL multiplies it by the student's probability.",
         ),
         Mistake(
             lambda s, t, y: real_mean(-s.softmax(-1) * t.log_softmax(-1), y),
@@ -614,7 +625,7 @@ Exercise(
             lambda s, t, y: real_mean(
                 s.log_softmax(-1) * (s.log_softmax(-1) - t.log_softmax(-1)), y
             ),
-            "The weights are log-probabilities here. Take their `.exp()` to get the student's probabilities.",
+            "This multiplies each term by a log-probability. Use `.exp()` to get the student's probability, and multiply by that.",
         ),
         Mistake(
             lambda s, t, y: real_mean(terms(s, t, lambda x: x.softmax(-1)), y),
@@ -624,7 +635,7 @@ Exercise(
             lambda s, t, y: (
                 (s.log_softmax(-1) - t.log_softmax(-1)).gather(2, y[..., None])[y != PAD].mean()
             ),
-            "This looks only at the token that was written. The divergence at a place is a sum over the whole vocabulary.",
+            "This looks only at the token that was written. The divergence at a position is a sum over the whole vocabulary.",
         ),
         Mistake(lambda s, t, y: real_mean(terms(s, t), y * (y != 2)), mistakes.END_MASKED),
         Mistake(lambda *given: distillation_loss(*given).detach(), SLOPE_LOST),
@@ -635,9 +646,9 @@ Exercise(
 )
 
 # %% [markdown]
-# Our teacher writes molecules, and has a width of 96. It takes about a minute to train, so its
-# weights are stored. The student has a width of 32, and starts with 500 updates of teacher forcing.
-# As in lesson 16, a sample is *novel* if it is valid, not in the training data, and no repeat.
+# Our teacher is a stored model that writes molecules. The student is smaller, and starts with 500
+# updates of teacher forcing. A sampled molecule is **novel** if it is valid, is not in the training
+# data, and repeats no other sample.
 
 # %%
 # demo: about ten seconds
@@ -655,8 +666,8 @@ report("the teacher", teacher)
 report("the student, before", beginner)
 
 # %% [markdown]
-# This is the loop of lesson 15, with gradients clipped as in lesson 17. **Where do the inputs come
-# from now, and what has become of the targets?**
+# Compare the next loop with ordinary teacher forcing. **Where do the inputs and the targets come
+# from now?**
 
 # %%
 # demo: about fifteen seconds. Then set on_policy to False, and run it again
@@ -678,44 +689,44 @@ for update in course.progress(range(200)):
     loss = loss_of(student(batch.source, inputs), teacher_logits, tokens)
     optimiser.zero_grad()
     loss.backward()
-    torch.nn.utils.clip_grad_norm_(student.parameters(), 1.0)
+    torch.nn.utils.clip_grad_norm_(student.parameters(), 1.0)  # limit the gradient's size
     optimiser.step()
 report("the student, after", student)
 
 # %% [markdown]
 # <details><summary>The two changes</summary>
 #
-# The inputs come from the student's own samples, and the target is the teacher's opinion of them.
-# The references are not used at all.
+# The inputs are the student's own samples. The targets are the teacher's probabilities for each
+# next token.
 #
 # </details>
 #
-# For any task of yours,
-# `models.Trainer(task, student, objective=models.Distil(teacher))` runs this loop.
+# To run this loop on your own task, use
+# `models.Trainer(task, student, objective=models.Distil(teacher))`.
 #
-# Two things have changed at once, the prefixes and the direction of the KL, so we change one at a time.
-# A lower temperature alone raises the share of novel molecules. So every model below is *tuned*: it
-# gets the temperature that does best on a separate set of samples.
+# Did the student's own prefixes help, or did the reverse KL help? We test each change separately. A
+# lower temperature can also give more novel molecules, so every model below is *tuned*: it uses the
+# temperature that did best on a separate set of samples.
 #
-# Random strings would be novel too, so we also measure **likeness**. It is the share of 3-grams
-# that the valid samples have in common with real molecules.
+# Random strings can be novel too, so we also measure **likeness**. This is the fraction of 3-grams
+# (three tokens in a row) that the valid samples have in common with real molecules.
 
 # %% forecast="prefixes-or-kl"
 MultipleChoice(
-    "Start from the data's prefixes and the forward KL, with the temperature tuned. Which change gives clearly more novel molecules, in 200 updates?",
+    "Suppose that we distil for 200 updates with true prefixes and the forward KL, and tune the temperature. Which change to this method clearly increases the number of novel molecules?",
     right=3,
     choices=[
         (
-            "The student's own prefixes, alone",
-            "With the forward KL, we measured no clear gain from them.",
+            "Using the student's own prefixes is enough",
+            "With the forward KL, we measured no clear gain from the student's own prefixes.",
         ),
         (
-            "The reverse KL, alone",
-            "It is far ahead at a temperature of 1. But a lower temperature does about as much for the forward KL.",
+            "Using the reverse KL is enough",
+            "The reverse KL is much better at a temperature of 1. But after we tune the temperature, the forward KL does about equally well.",
         ),
         (
-            "Only the two together",
-            "Together they gain over ten points. Each one alone is undecided.",
+            "Both changes are needed together",
+            "Together, the two changes gain over ten percentage points. Neither change gives a clear gain alone.",
         ),
     ],
 )
@@ -725,38 +736,36 @@ print(models.scoreboard("distil"))
 plots.comparison("distil")
 
 # %% [markdown]
-# <details><summary>How to read it</summary>
+# <details><summary>How to read the results</summary>
 #
-# *Teacher forcing* is the student as it starts. Sampling makes an on-policy update slower, so *more
-# forcing* and *true, reverse, for longer* get more updates, and at least as much time.
+# *Teacher forcing* is the student before distillation. *True, reverse, for longer* is distillation
+# on true prefixes with the reverse KL and extra updates. That method and *more forcing* get at
+# least as much training time as on-policy distillation.
 #
-# On-policy distillation is better than both, by a few points. But its molecules are less like real
-# ones. At equal likeness, its lead over true prefixes is gone (`docs/cures.md`).
+# On-policy distillation beats both methods by a few percentage points, but its molecules have a
+# lower likeness. When we compare at equal likeness, the student's own prefixes are no better than
+# true prefixes (see `docs/cures.md`).
 #
 # </details>
 #
-# Agarwal et al. (2023) distil language models in this way. They too let the divergence vary, for
-# students that are too small to match their teacher. Gu et al. (2023) argue for the reverse KL, so
-# that a student does not overrate what its teacher thinks unlikely.
-#
 # ### Written answer: whose targets?
 #
-# *In words · 8 minutes · 2 points.* In lesson 12, a colleague's model wrote short programs, and
-# chose its own variable names. They now say: "We tried training on the model's own outputs, with
-# scheduled sampling, and it got worse. So on-policy distillation from our large model will fail
-# too." In four or five sentences, reply.
+# *In words · 8 minutes · 2 points.* A colleague's model writes short programs, and chooses its own
+# variable names. The colleague says: "Scheduled sampling made our model worse. On-policy
+# distillation also trains on the model's own outputs, so it will fail too." Reply in four or five
+# sentences.
 #
-# *Rubric.* One point for how the targets differ, with an example from programs. One point for the
-# comparison that you would ask for before they adopt it.
+# *Rubric.* One point for explaining how the targets differ, with an example from a program. One
+# point for saying which comparison your colleague should run before choosing distillation.
 
 # %% [markdown] written="whose_targets" points=2
 # Both methods feed the model its own prefixes, but scheduled sampling keeps the reference's
-# targets, which are stale: after the model writes `total = 0`, it is still told to write
-# `return s`. The large model reads the prefix that was really written, and so asks for
-# `return total`. So the failure of the first says nothing against the second. That does not make it
-# worth its cost, since sampling makes each update slower. I would compare the share of programs
-# that pass their tests, over several seeds and at equal time, against distillation on the data's
-# prefixes and against more teacher forcing with a lower temperature.
+# targets, which are stale. For example, after the model writes `total = 0`, the target is still the
+# reference's `return s`. A teacher model reads the prefix that was really written and asks for
+# `return total`, so the failure of scheduled sampling is no evidence against distillation. However,
+# sampling makes each update slower, so I would compare on-policy distillation with two baselines:
+# distillation on true prefixes, and longer teacher forcing with a lower temperature. I would give
+# each method the same time and several seeds, and count the programs that pass their tests.
 
 # %% [markdown]
 # ## Self-test
@@ -767,44 +776,50 @@ plots.comparison("distil")
         "What does DAgger need that behaviour cloning does not?",
         right=2,
         choices=[
-            ("More labels", "Ours had just as many. They were for other states."),
+            (
+                "More labels",
+                "Our DAgger had the same number of labels as the clone. Its labels were for different states.",
+            ),
             (
                 "An expert who can be asked about new states",
-                "A recording is not enough, since the learner goes where the recording never went.",
+                "A recording is not enough, because the learner reaches states that are not in the recording.",
             ),
             (
                 "A gradient through the car",
-                "The drive only collects states. Nothing is differentiated through it.",
+                "The drive only collects states. No gradient passes through the car's movement.",
             ),
         ],
     ),
     MultipleChoice(
-        "On which task are the reference's targets never stale, as long as the output stays in line?",
+        "Suppose that the model writes wrong tokens, but never skips or adds a token. On which task are the reference's targets never stale?",
         right=1,
         choices=[
             (
                 "Reversing digits",
-                "The right digit at a step does not depend on the prefix. So the reference is an expert, and scheduled sampling did little harm there.",
+                "The right digit at a step does not depend on the prefix. So the reference gives the same targets as an expert, and scheduled sampling did little harm on this task.",
             ),
             (
                 "Writing a molecule",
                 "What may come next depends on the rings and brackets that this prefix opened.",
             ),
-            ("Naming objects in any order", "What is left to name depends on the prefix."),
+            (
+                "Naming objects in any order",
+                "The prefix decides which objects still need to be named.",
+            ),
         ],
     ),
     MultipleChoice(
-        "A student distilled with the reverse KL writes fewer blunders. What should you check?",
+        "After distillation with the reverse KL, a student writes fewer bad tokens. What should you check?",
         right=3,
         choices=[
-            ("That its KL is not negative", "It cannot be."),
+            ("That its KL is not negative", "A KL divergence can never be negative."),
             (
                 "That its forced loss fell",
-                "It may well rise. The forced loss is the forward direction, against the data.",
+                "The forced loss may rise. It behaves like a forward KL with the data as the teacher, and we trained with the reverse KL.",
             ),
             (
                 "That it has not lost its variety",
-                "The reverse KL charges little for leaving out good outputs.",
+                "The reverse KL grows only a little when the student leaves out good outputs.",
             ),
         ],
     ),
@@ -813,16 +828,15 @@ plots.comparison("distil")
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Teacher forcing is behaviour cloning. If errors compound, the learner needs labels for the states
-#   that it reaches itself.
-# - Own prefixes are safe if the targets are made for them. Scheduled sampling's are stale.
-# - Give a cure and its controls the same time, and tune both in the same way.
+# - If errors compound, the learner needs labels for the states that it reaches by itself.
+# - Training on the model's own prefixes is safe if the targets are made for those prefixes.
+# - Give a cure and its baselines the same training time and the same tuning.
 #
 # ## Further reading
 #
-# - Ross, Gordon and Bagnell (2011, arXiv 1011.0686), for DAgger.
+# - Ross, Gordon and Bagnell (2011, arXiv 1011.0686) introduce DAgger.
 # - Foster, Block and Misra (2024, arXiv 2407.15007), *Is Behavior Cloning All You Need?*
 # - Agarwal et al. (2023, arXiv 2306.13649), *On-Policy Distillation of Language Models*.
-# - Gu et al. (2023, arXiv 2306.08543), *MiniLLM*.
+# - Gu et al. (2023, arXiv 2306.08543) argue for using the reverse KL to distil language models.
 #
 # The [glossary](glossary.md) has the main terms of the course, and says which are our own.
