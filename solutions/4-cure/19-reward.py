@@ -3,10 +3,10 @@
 #
 # **If you can only judge a finished output, can you still train on it?**
 #
-# Lesson 18 needed an expert who knew the next token. Often all that we have is a judge: the program
-# passes its tests, or the molecule is valid. Here you will train on such a verdict, and see what the
-# model makes of it. By the end you can read the reinforcement learning that language models are
-# finished with. Keep a calculator at hand. The lesson takes about <!--time 19-->90 minutes<!---->.
+# Lesson 18 needed an expert who knew the next token. Often we have only a *judge*, which checks a
+# whole output. For example, a judge can say whether a molecule is valid. You will train a model
+# with such a judge, and see what can go wrong. You need a calculator. The lesson takes about
+# <!--time 19-->90 minutes<!---->.
 
 # %%
 import numpy as np
@@ -19,7 +19,7 @@ from course_utils import explore, models, plots, slider, yours_or_ours
 from course_utils.models import PAD, shift_right
 
 course.keep_your_work()
-torch.set_num_threads(1)  # so small a network runs best on one core
+torch.set_num_threads(1)  # a small network runs fastest on one core
 
 # %% for_specs=true
 from course_utils.assess import THREE_DECIMALS, Advice, Exercise, Mistake, MultipleChoice, mistakes
@@ -28,33 +28,32 @@ from course_utils.assess.observing import trainable_loss
 # %% [markdown]
 # ## REINFORCE on two tokens
 #
-# A **reward** is a number for a whole output, and we want its average to be high. We cannot
-# backpropagate from it, since it depends on sampled tokens, and no gradient passes through those.
+# A **reward** is a score for a whole output. We want the average reward to be high. Backpropagation
+# cannot start from the reward, because no gradient passes through the sampling of a token.
 #
-# But we know how to make any given output likelier: that is what teacher forcing does to a
-# reference. So **sample some outputs, make the good ones likelier, and the bad ones less likely.**
-# This is **REINFORCE** (Williams, 1992), the simplest kind of *reinforcement learning*. For $N$
-# samples, its loss is
+# But teacher forcing can make any given output more likely. So we **sample some outputs, make the
+# good ones more likely, and make the bad ones less likely.** Training with rewards is called
+# *reinforcement learning*, and this simplest method is **REINFORCE**. For $N$ samples, its loss is
 #
 # $$\frac{1}{N} \sum_{i=1}^{N} (r_i - b) \times \big(-\log P(\hat y_i)\big).$$
 #
-# Here $-\log P(\hat y_i)$ is the ordinary loss of sample $i$, added up over its tokens, and $r_i$
-# is its reward. The **baseline** $b$ is the mean reward of the samples. The difference $r_i - b$ is
-# the sample's **advantage**.
+# Here $\hat y_i$ is sample $i$, and $r_i$ is its reward. The term $-\log P(\hat y_i)$ is the
+# sample's ordinary loss, summed over its tokens. The **baseline** $b$ is the mean reward of the
+# samples. The difference $r_i - b$ is the sample's **advantage**.
 #
-# Take the model that scheduled sampling left us in lesson 12. Its first token is a fair coin, and
-# it repeats that token with probability 0.75. The reward is 1 for 00 and 11, and 0 for the others.
-# We draw four samples, whose mean reward is 0.75.
+# For example, a model writes two tokens. The first is 0 or 1, with equal probability. The second
+# repeats the first with probability 0.75. The reward is 1 for the outputs 00 and 11, and 0 for the
+# other outputs. These four samples have a mean reward of 0.75:
 #
-# | sample | $P$ | $-\log P$ | reward | advantage | their product |
+# | sample | $P$ | $-\log P$ | reward | advantage | advantage × $(-\log P)$ |
 # |---|---|---|---|---|---|
 # | 00 | 0.5 × 0.75 | 0.981 | 1 | 0.25 | 0.245 |
 # | 11 | 0.5 × 0.75 | 0.981 | 1 | 0.25 | 0.245 |
 # | 01 | 0.5 × 0.25 | 2.079 | 0 | −0.75 | −1.560 |
 # | 00 | 0.5 × 0.75 | 0.981 | 1 | 0.25 | 0.245 |
 #
-# The loss is the mean of the last column. Its value means little, and may be negative. What matters
-# is its gradient. **Verify** both: which way will an update move the probability of a repeat?
+# The loss is the mean of the last column. It may be negative, and only its gradient matters. **Will
+# an update raise or lower the probability of a repeat?**
 
 # %%
 repeat = torch.tensor(0.75, requires_grad=True)
@@ -66,16 +65,15 @@ loss.backward()
 print(f"loss {loss.item():.3f}, and its gradient {repeat.grad:.3f}")
 
 # %% [markdown]
-# The gradient is negative, and an update moves against it, so repeats become likelier. Nobody told
-# the model which token was wrong, or what it should have said. And no target is stale, because each
-# sample is its own target.
+# The gradient is negative. An update moves in the opposite direction, so repeats become more
+# likely. Nobody had to tell the model which token was wrong.
 #
 # ### Exercise: a batch by hand
 #
-# *By hand · 4 minutes · 2 points.* Another model starts with 0 with probability 0.6, and with 1
-# otherwise. It repeats its first token with probability 0.8. It writes the three samples 00, 10 and
-# 11, and the reward is as above. Set `reinforce_by_hand` to the loss, with the mean reward as the
-# baseline.
+# *By hand · 4 minutes · 2 points.* Another model's first token is 0 with probability 0.6, and 1
+# with probability 0.4. The model repeats its first token with probability 0.8. It writes the three
+# samples 00, 10 and 11, and the reward is the same as above. Set `reinforce_by_hand` to the loss,
+# with the mean reward as the baseline.
 
 # %% answer="reinforce_by_hand"
 ### BEGIN SOLUTION
@@ -86,22 +84,23 @@ reinforce_by_hand = np.mean((np.array([1, 0, 1]) - 2 / 3) * -np.log([0.48, 0.08,
 
 # %% spec="reinforce_by_hand" points=2
 NO_BASELINE = Advice(
-    "This weights each sample by its reward. Subtract the mean reward first, to get its advantage.",
+    "This multiplies each sample's loss by its reward. First subtract the mean reward, to get the sample's advantage.",
     see="REINFORCE on two tokens",
 )
 PUNISHES_THE_GOOD = Advice(
-    "The sign is wrong, so the good samples would become less likely. The advantage multiplies −log P.",
+    "The sign is wrong, so the good samples would become less likely. Multiply the advantage by −log P.",
     see="REINFORCE on two tokens",
 )
 SUM_OF_SAMPLES = Advice(
-    "This is the sum over the samples. Divide by their number.", see="REINFORCE on two tokens"
+    "This is the sum over the samples. Divide it by the number of samples.",
+    see="REINFORCE on two tokens",
 )
 NO_LOGS = Advice(
-    "This weights the probabilities themselves. The advantage multiplies −log P.",
+    "This uses the probabilities without taking their logs. Multiply the advantage by −log P.",
     see="REINFORCE on two tokens",
 )
 MEAN_OF_TOKENS = Advice(
-    "This divides by the number of tokens. A sample's −log P is the sum over its tokens, and only the samples are averaged.",
+    "This divides by the number of tokens. A sample's −log P is the sum over its tokens. Take the mean only over the samples.",
     see="REINFORCE on two tokens",
 )
 
@@ -110,11 +109,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Make a table like the one above. A sample's P is that of its first token, times that of repeating it or not.",
+            "Make a table like the one above. To get a sample's P, multiply the probability of its first token by the probability of its second token.",
         ),
         (
             "What is the baseline?",
-            "Two of the three samples earn 1. So the advantages are 1/3 for those, and −2/3 for the other.",
+            "Two of the three samples get a reward of 1, so the baseline is 2/3. Those two samples have an advantage of 1/3. The remaining sample has an advantage of −2/3.",
         ),
     ],
     mistakes=[
@@ -134,11 +133,11 @@ Exercise(
         ),
         Mistake(
             lambda p, r: np.mean((r - 0.75) * -np.log(p)),
-            "The baseline of 0.75 belonged to the four samples above. Take the mean reward of these three.",
+            "The baseline of 0.75 belonged to the four samples above. Take the mean reward of these three samples.",
         ),
         Mistake(
             lambda p, r: np.mean((r - r.mean()) * -np.log([0.8, 0.2, 0.8])),
-            "This leaves out the first token, or gives it the same probability in every sample. Here the first token has 0.6 or 0.4.",
+            "This leaves out the first token, or gives it the same probability in every sample. Here the first token's probability is 0.6 or 0.4.",
         ),
     ],
     also_right=(0.245 - 1.684 + 0.380) / 3,
@@ -148,21 +147,24 @@ Exercise(
 # %% [markdown]
 # ## Why a baseline?
 #
-# Suppose that the judge were generous, and gave 11 points for a repeat and 10 for anything else.
+# Suppose that the reward were 11 for a repeat, and 10 for any other output.
 
 # %% forecast="generous-judge"
 MultipleChoice(
-    "With no baseline, every sample now has a high reward, and so is made likelier. What happens to the gradient?",
+    "If we use no baseline, the update tries to make every sample more likely, because every reward is high. What happens to the gradient?",
     right=3,
     choices=[
         (
             "On average it points the wrong way",
-            "Probabilities add up to 1, so they cannot all rise. The samples that are pushed harder win.",
+            "Probabilities add up to 1, so they cannot all rise. On average, the outputs with the higher reward still become more likely.",
         ),
-        ("Nothing changes", "Its average does not. But look at one batch at a time."),
         (
-            "It is right on average, but far noisier",
-            "Each batch pushes hard towards whatever it happened to draw, and the difference of 1 point is lost in that.",
+            "It is the same as with a baseline",
+            "The average gradient is the same. But the gradient of a single batch can be very different.",
+        ),
+        (
+            "It is right on average, but varies far more",
+            "Each update strongly favours the outputs that were sampled by chance. This random effect hides the small difference between rewards of 10 and 11.",
         ),
     ],
 )
@@ -180,36 +182,37 @@ for name, baseline in {"no baseline": 0, "the mean": rewards.mean(axis=1, keepdi
     )
 
 # %% [markdown]
-# A baseline leaves the direction as it is, and takes out much of the noise. It also means that a
-# batch in which every sample earns the same teaches nothing. So REINFORCE needs a model that is
-# sometimes right already, and we start from one that was trained by teacher forcing.
+# The baseline keeps the gradient's average direction, and removes much of its random variation.
+#
+# If all the samples get the same reward, every advantage is 0, and the model learns nothing. So
+# REINFORCE needs a model that is already sometimes right. We get such a model by teacher forcing.
 #
 # ## In code
 #
 # ### Exercise: the loss of REINFORCE
 #
-# *Code · 12 minutes · 3 points.* `samples` holds the model's own outputs, padded, in the shape (B,
-# T). `logits`, of shape (B, T, V), comes from a forced pass over them, and `rewards` has the shape
-# (B,). Write `reinforce_loss`, by the formula above. Padding is no part of a sample. Keep the
-# result a tensor that we can train on.
+# *Code · 12 minutes · 3 points.* Write `reinforce_loss` with the formula above. `samples` holds the
+# model's own padded outputs, and has the shape (B, T). The model read these samples to produce
+# `logits`, of shape (B, T, V). `rewards` has the shape (B,). Return a tensor that keeps its
+# gradient.
 #
-# You need each token's loss by itself.
-# `cross_entropy(logits.transpose(1, 2), samples, reduction="none")` gives them as a table (B, T),
-# and it takes `ignore_index=` too, which puts 0 in those places.
+# `cross_entropy(logits.transpose(1, 2), samples, reduction="none")` gives each token's loss, in a
+# table of shape (B, T). Padding must not count. Add the argument `ignore_index=PAD` to give the
+# padding a loss of 0.
 
 
 # %% answer="reinforce_loss"
 def reinforce_loss(logits, samples, rewards):
     ### BEGIN SOLUTION
     losses = cross_entropy(logits.transpose(1, 2), samples, reduction="none", ignore_index=PAD)
-    # One advantage weights the whole sample, so every token of it shares the praise or blame.
+    # The losses of all the tokens in a sample are multiplied by the same advantage.
     return ((rewards - rewards.mean()) * losses.sum(dim=1)).mean()
     ### END SOLUTION
 
 
 # %% spec="reinforce_loss" points=3
 UNTRAINABLE = Advice(
-    "The value is right, but its gradient is lost, so it cannot train a model. Look for a step that cuts it, such as `.item()`, `.detach()`, `torch.no_grad()` or `torch.tensor(...)`."
+    "The value is right, but its gradient is lost, so it cannot train a model. Look for a call that stops the gradient, such as `.item()`, `.detach()`, `torch.no_grad()` or `torch.tensor(...)`."
 )
 
 
@@ -271,11 +274,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Get the table of token losses, with 0 on the padding. Add up each row: that is each sample's −log P.",
+            "Get the table of token losses, with 0 on the padding. The sum of each row is one sample's −log P.",
         ),
         (
             "And then?",
-            "You have one number for each sample, and so has `rewards - rewards.mean()`. Multiply them, and take the mean.",
+            "You now have one loss for each sample. `rewards - rewards.mean()` gives one advantage for each sample. Multiply the losses by the advantages, and take the mean.",
         ),
     ],
     mistakes=[
@@ -292,14 +295,14 @@ Exercise(
         ),
         Mistake(
             lambda x, y, r: (r - r.mean()).mean() * totals(x, y).mean(),
-            "This is always 0, since the advantages add up to 0. Multiply each sample's loss by its own advantage before you take any mean. Both should have the shape (B,), or they broadcast to a table.",
+            "This is always 0, since the advantages add up to 0. Multiply each sample's loss by its own advantage before you take any mean. The losses and the advantages must both have the shape (B,). Otherwise, their product can become a table.",
         ),
         Mistake(
             lambda x, y, r: ((r - r.mean()) * totals(x, y)).sum() / (y != PAD).sum(), MEAN_OF_TOKENS
         ),
         Mistake(
             lambda x, y, r: (r - r.mean()).div(r.std()) @ totals(x, y) / len(r),
-            "This also divides the advantages by their spread. Some methods do, but here an advantage is only the reward minus the mean.",
+            "This also divides the advantages by their standard deviation. Some methods use that division, but here an advantage is only the reward minus the mean reward.",
         ),
         Mistake(
             lambda x, y, r: (r - 0.5) @ totals(x, y) / len(r),
@@ -313,7 +316,7 @@ Exercise(
             lambda x, y, r: (
                 (r - r.mean()) @ (-x.gather(2, y[..., None])[..., 0] * (y != PAD)).sum(1) / len(r)
             ),
-            "This takes the logits for log-probabilities. They still need `log_softmax`.",
+            "This uses the logits as if they were log-probabilities. Apply `log_softmax` to them first.",
         ),
         Mistake(
             lambda x, y, r: (r - r.mean()) @ (-(-costs(x, y)).exp() * (y != PAD)).sum(1) / len(r),
@@ -321,7 +324,7 @@ Exercise(
         ),
         Mistake(
             lambda x, y, r: reinforce_loss(x, x.argmax(-1), r),
-            "This scores the model's favourite tokens. Score the tokens in `samples`, which earned the rewards.",
+            "This computes the loss of the model's likeliest tokens. Use the tokens in `samples`, because the rewards were given for those tokens.",
         ),
         Mistake(lambda *given: reinforce_loss(*given).item(), UNTRAINABLE),
     ],
@@ -331,10 +334,9 @@ Exercise(
 )
 
 # %% [markdown]
-# Now for molecules. We start from lesson 12's writer, with stored weights. The reward is 1 if rdkit
-# finds a sample valid, and 0 if not. This is the loop of lesson 15 once more. The model's samples
-# stand where the targets stood, and there is a place for one more change, which we leave empty for
-# now.
+# We start from a stored model that writes molecules. The reward is 1 if the chemistry library rdkit
+# finds a sample valid, and 0 otherwise. The loop below trains on the model's own samples. We will
+# use its argument `also` later.
 
 # %%
 # demo: the loop
@@ -356,7 +358,7 @@ def rewarded(also=None):
             loss = also(loss, model, batch.source, batch.target)
         optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)  # limit the gradient's size
         optimiser.step()
     return model
 
@@ -364,9 +366,9 @@ def rewarded(also=None):
 plots.molecule_samples(models.score_molecules(models.stored_model("writer"), task))
 
 # %% [markdown]
-# That is the writer before any reward. As before, a sample is *novel* if it is valid, not in the
-# training data, and no repeat. Novel molecules are what a chemist would want, and they are our
-# measure.
+# The figure shows the model before any reward. A sample is **novel** if it is valid, is not in the
+# training data, and repeats no other sample. A chemist wants novel molecules, so we measure how
+# many samples are novel.
 
 # %% forecast="reward-alone"
 MultipleChoice(
@@ -374,16 +376,16 @@ MultipleChoice(
     right=3,
     choices=[
         (
-            "Little: one bit for each molecule is too weak a signal",
-            "It is enough. Validity moves fast.",
+            "Very little will change",
+            "A reward of 0 or 1 gives enough information. The fraction of valid samples rises quickly.",
         ),
         (
-            "Nearly all valid, and nearly all novel",
-            "The reward says nothing about being novel. What is the easiest way to be valid?",
+            "Nearly all samples will be valid and novel",
+            "The reward does not depend on whether a sample is novel. What is the easiest way to write a valid molecule?",
         ),
         (
-            "Nearly all valid, and hardly any novel",
-            "A few short, safe molecules earn the full reward every time.",
+            "Nearly all will be valid, but few will be novel",
+            "The model can get the full reward every time by repeating a few short, simple molecules.",
         ),
     ],
 )
@@ -395,36 +397,33 @@ plots.molecule_samples(models.score_molecules(rewarded(), task))
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# The model did just what we paid it for. A short chain has few rings or brackets to close, so it
-# can hardly be invalid, and the reward does not care that it is the same chain each time. To raise
-# a reward in a way that defeats its purpose is called **reward hacking**. The reward itself gives
-# no warning: it has never looked better.
+# The model learned to repeat a few short chains of atoms, such as CCCCCCCC. These chains have no
+# rings or brackets to close, so they are easy to get right. The reward is almost perfect, but the
+# outputs are useless. Getting a high reward without doing the intended task is called **reward
+# hacking**.
 #
 # </details>
 #
 # ## The anchor
 #
-# The forced loss cares about the very thing that was lost: it is high unless the model could have
-# written *every* molecule of the data. So add it back, with a weight that we call the **anchor**.
+# The samples have lost their variety. The forced loss protects variety, because it is low only if
+# the model could write *every* molecule in the data. So we add the forced loss, multiplied by a
+# number that we call the **anchor**. A larger anchor keeps the model closer to the data.
 #
 # $$\text{loss} = \text{REINFORCE's loss on the samples} + \text{anchor} \times \text{the forced loss on the data}$$
 #
-# REINFORCE's loss adds up over a sample, but the forced loss is a mean for one token. So the anchor,
-# divided by the length of an output, is in the units of the reward. A molecule has about 25 tokens, so an anchor of 3 treats each real
-# molecule like a sample with an advantage of 3 / 25.
-#
 # ### Exercise: add the anchor
 #
-# *Code · 12 minutes · 2 points.* Write `anchored_loss`. `reward_loss` is REINFORCE's loss, already
-# worked out. `source` and `target` are a padded batch of real data, and `model(source, inputs)`
-# gives logits (B, T, V). The forced loss is the usual one, the mean over the real tokens. You may
-# use `shift_right`.
+# *Code · 12 minutes · 2 points.* Write `anchored_loss`. The argument `reward_loss` is REINFORCE's
+# loss, already computed. `source` and `target` are a padded batch of real data, and
+# `model(source, inputs)` returns logits of shape (B, T, V). The forced loss is the mean over the
+# tokens that are not padding. You may use `shift_right`.
 
 
 # %% answer="anchored_loss"
 def anchored_loss(reward_loss, model, source, target, anchor):
     ### BEGIN SOLUTION
-    # This is a second pass of the model, and it is fed the data's prefixes, not its own.
+    # We run the model a second time. This time it is fed the true prefixes from the data.
     logits = model(source, shift_right(target))
     return reward_loss + anchor * cross_entropy(logits.transpose(1, 2), target, ignore_index=PAD)
     ### END SOLUTION
@@ -475,7 +474,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "The forced loss needs logits, and those need a pass of the model. What is it fed under teacher forcing?",
+            "The forced loss needs logits, so you must call the model. Which inputs does the model get in teacher forcing?",
         ),
         (
             "`cross_entropy` complains about sizes",
@@ -489,19 +488,19 @@ Exercise(
         ),
         Mistake(
             anchored_with(lambda reward, forced, anchor: reward - anchor * forced),
-            "This subtracts the forced loss, which would push the model away from the data. Both are losses: add them.",
+            "This subtracts the forced loss, which would push the model away from the data. Add the two losses.",
         ),
         Mistake(
             anchored_with(lambda reward, forced, anchor: anchor * reward + forced),
-            "The anchor multiplies the wrong term. It is the weight of the forced loss.",
+            "The anchor multiplies the wrong term. It should multiply the forced loss.",
         ),
         Mistake(
             anchored_with(lambda reward, forced, anchor: (1 - anchor) * reward + anchor * forced),
-            "The anchor is no probability, and may be above 1. The reward's loss keeps a weight of 1.",
+            "The anchor is not a probability, and it may be above 1. Do not multiply `reward_loss` by 1 − anchor.",
         ),
         Mistake(
             anchored_with(lambda reward, forced, anchor: anchor * (reward + forced)),
-            "The anchor multiplies both terms. It is the weight of the forced loss alone.",
+            "The anchor multiplies both terms. It should multiply only the forced loss.",
         ),
         Mistake(
             anchored_with(fed=lambda target: shift_right(target.flip(1))),
@@ -509,13 +508,13 @@ Exercise(
         ),
         Mistake(
             anchored_with(gather=lambda each, real: each[shift_right(real.long()) != PAD].mean()),
-            "The padding is found from the inputs, which run one step behind. Leave out the places where `target` is `PAD`.",
+            "This looks for the padding in the inputs, which are shifted by one step. Leave out the positions where `target` is `PAD`.",
         ),
         Mistake(anchored_with(scored=shift_right), AGAINST_INPUTS),
         Mistake(anchored_with(scored=lambda y: shift_right(y) * (y != PAD)), AGAINST_INPUTS),
         Mistake(
             anchored_with(fed=torch.clone, scored=shift_right),
-            "The shift is on the wrong side. Feed the shifted target, and score against `target` itself.",
+            "The wrong tensor is shifted. Feed the shifted target to the model, and compute the loss against `target` itself.",
         ),
         Mistake(
             lambda loss, model, *rest: anchored_loss(loss, lambda *x: model(*x).softmax(-1), *rest),
@@ -523,7 +522,7 @@ Exercise(
         ),
         Mistake(
             anchored_with(gather=lambda each, real: each[real].sum()),
-            "This adds up the forced loss of all the tokens. Take its mean over the real tokens.",
+            "This adds up the forced loss of all the tokens. Take the mean over the tokens that are not padding.",
         ),
         Mistake(
             anchored_with(gather=lambda each, real: (each * real).mean()),
@@ -532,7 +531,7 @@ Exercise(
         Mistake(anchored_with(gather=lambda each, real: each.mean()), mistakes.PADDING_COUNTED),
         Mistake(
             anchored_with(gather=lambda each, real: each[real].sum() / len(each)),
-            "This adds the forced loss up along each row. Take its mean over the real tokens.",
+            "This adds the forced loss up along each row. Take the mean over the tokens that are not padding.",
         ),
         Mistake(
             anchored_with(lambda reward, forced, anchor: reward + anchor * forced.item()),
@@ -551,8 +550,8 @@ model = rewarded(also=lambda *given: with_anchor(*given, 3.0))
 plots.molecule_samples(models.score_molecules(model, task))
 
 # %% [markdown]
-# The slider shows stored runs of the same training, on ten fresh seeds. **Which anchors give the
-# most novel molecules? What is lost on either side? Watch the mean length too.**
+# The slider shows stored runs with ten other seeds. **Which anchors give the most novel molecules?
+# What goes wrong if the anchor is too small or too large?**
 
 # %%
 explore(plots.anchored_samples, anchor=slider("anchor", 0, among=[0, 0.1, 0.3, 1, 3, 10]))
@@ -560,66 +559,76 @@ explore(plots.anchored_samples, anchor=slider("anchor", 0, among=[0, 0.1, 0.3, 1
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# An anchor of 3 does best, and 1 and 10 are not far behind. Below 1, nearly every sample is valid, but they are
-# short and alike, and the result differs widely between seeds. From 1 on, the lengths go back
-# towards the data's, and validity falls back towards that of teacher forcing.
+# An anchor of 3 does best, and anchors of 1 and 10 are close. With an anchor below 1, nearly every
+# sample is valid, but the samples are short and similar. With larger anchors, the lengths are
+# closer to those of real molecules, but fewer samples are valid.
 #
 # </details>
 #
-# We chose an anchor of 3 beforehand, so we compare that one with the controls. For any task of
-# yours, `models.Trainer(task, model, objective=models.Reinforce(anchor=3))` runs this loop, with
-# the task's `is_right` as the reward.
+# We chose the anchor of 3 before we saw these runs. Now we compare it with longer training, which
+# the figure labels *more forcing*. *Tuned* means that the model samples at its best temperature.
+# *Redrawn* means that we replace each invalid molecule with a new sample, once. *Likeness* measures
+# how similar the valid samples are to real molecules.
 
 # %%
 print(models.scoreboard("reward", "anchor 3, tuned"))
 plots.comparison("reward")
 
 # %% [markdown]
-# Each model has its temperature tuned, as in lesson 18. With the anchor, the reward gives more novel
-# molecules than more forcing, though they are less like real ones. But if the judge is still available when the model is used, we can do better. *Redrawn* means that an
-# invalid molecule is drawn again, once. That needs no special training, and it beats the reward.
+# REINFORCE with an anchor gives more novel molecules than longer training, but its molecules have a
+# lower likeness. Longer training with redrawing gives even more novel molecules. However, redrawing
+# needs the judge whenever you use the model.
 #
-# Now look at the random strings of C, N and O. They are all valid and novel, and only their likeness
-# gives them away. **Our measure can be hacked too**, so always keep a second one.
+# Random strings of the atoms C, N and O are all valid and novel. Only their low likeness shows that
+# they are poor molecules. **Our own measure can be hacked too**, so always use a second measure.
 #
-# ## The family
+# To run this training on your own task, use
+# `models.Trainer(task, model, objective=models.Reinforce(anchor=3))`. The reward is then the task's
+# `is_right` function.
 #
-# Well-known methods differ from your loop mainly in the baseline, and in what holds the model near
-# its start.
+# ## Related methods
 #
-# | method | the reward | the baseline, or the anchor |
-# |---|---|---|
-# | **MIXER** (Ranzato et al., 2015) | the test's own measure, such as BLEU | it starts from a model trained by cross-entropy, and mixes that loss with REINFORCE's |
-# | **self-critical training** (Rennie et al., 2017) | a score for captions | the baseline is the reward of the model's own output as it would be decoded in use, such as its greedy one |
-# | **RLHF**, reinforcement learning from human feedback (Ouyang et al., 2022) | a second model, learned from people's rankings of outputs | two anchors: a KL penalty for moving from the starting model, and the loss of its first training mixed back in |
-# | **GRPO** (Shao et al., 2024) | a score for each answer to a question in mathematics | the advantage is the reward minus the mean of several samples for the same question, divided by their standard deviation. A KL penalty keeps the model near a reference model |
+# Two well-known methods train language models with rewards. Both start with teacher forcing, and
+# both use a more careful update than REINFORCE.
 #
-# Our molecules all have the same source, so our baseline is like GRPO's, without the division. The last two methods
-# use a more careful update than REINFORCE's, from a method called PPO. In all four the model learns
-# from its own samples, and teacher forcing comes first.
+# - In **RLHF** (reinforcement learning from human feedback), people rank outputs. A second model
+#   learns from their rankings, and gives the reward.
+# - In **GRPO** (group relative policy optimisation), the baseline is the mean reward of several
+#   answers to the same question. Each advantage is divided by the standard deviation of those
+#   rewards.
 #
-# **Professor forcing** (Lamb et al., 2016) needs neither an expert nor a reward. It trains a second
-# network to tell the model's forced runs from its free runs, and trains the model so that the two
-# behave alike. We have not run it.
+# Both methods use a KL divergence as a penalty, to keep the model close to an earlier version of
+# itself. This penalty has the same purpose as our anchor.
+#
+# <details><summary>Going deeper: two earlier methods</summary>
+#
+# **MIXER** (Ranzato et al., 2015) uses a score such as BLEU as the reward. It mixes REINFORCE's
+# loss with the forced loss, as we did.
+#
+# **Self-critical training** (Rennie et al., 2017) uses a different baseline. The model also writes
+# an output in its usual way, for example by greedy decoding. The reward of that output is the
+# baseline.
+#
+# </details>
 #
 # ### Written answer: read the curve
 #
-# *In words · 8 minutes · 2 points.* A team trains a model by REINFORCE to write summaries. The
-# reward is 1 if a checker finds no statement that contradicts the article. It climbs from 0.6 to
-# 0.99, and they are delighted. In four or five sentences, say what you suspect, how you would find
-# out, and what you would change.
+# *In words · 8 minutes · 2 points.* A team uses REINFORCE to train a model that summarises
+# articles. The reward is 1 if no statement in the summary contradicts the article. The mean reward
+# rises from 0.6 to 0.99. In four or five sentences, say what you suspect, how you would check it,
+# and what you would change.
 #
-# *Rubric.* One point for a concrete way to hack this reward, and a measurement that would show it.
-# One point for a remedy, and a cheap control that it must beat.
+# *Rubric.* One point for describing a way to hack this reward, and a measurement that would reveal
+# it. One point for proposing a fix, and a simple method to compare the fix with.
 
 # %% [markdown] written="read_the_curve" points=2
-# A summary that says almost nothing contradicts nothing, so I suspect that the model now writes
-# something very short and vague, perhaps the same sentence for every article. I would read some
-# samples, and compare their lengths, their variety and how many of the article's main points they
-# hold with those from before the training. If so, I would add the forced loss on real summaries as
-# an anchor, and make the reward count what is covered too. Then I would judge it on held-out
-# articles by a measure other than the reward, over several seeds, against the starting model with
-# more forcing and a lower temperature.
+# A summary that says almost nothing cannot contradict the article, so I suspect that the model now
+# writes short and vague summaries. I would read summaries from before and after the training, and
+# compare their length, their variety and how many main points they include. If I am right, I would
+# add the forced loss on real summaries, with an anchor, and also reward summaries that include the
+# main points. I would then compare the new model with the starting model after longer teacher
+# forcing, at a lower temperature. The comparison would use held-out articles, several seeds, and a
+# measure other than the reward.
 
 # %% [markdown]
 # ## Self-test
@@ -632,13 +641,16 @@ plots.comparison("reward")
         choices=[
             (
                 "It makes them all less likely",
-                "That needs a negative advantage, and none is below the mean.",
+                "A sample becomes less likely only if its advantage is negative. Here no reward is below the mean.",
             ),
             (
                 "Nothing",
-                "Every advantage is 0. That is why it needs a model that is sometimes right.",
+                "Every advantage is 0. That is why REINFORCE needs a model that is sometimes right.",
             ),
-            ("It moves towards the reference", "It never sees a reference. Only the anchor does."),
+            (
+                "It moves towards the reference",
+                "REINFORCE's loss never uses a reference. Only the forced loss uses one.",
+            ),
         ],
     ),
     MultipleChoice(
@@ -646,20 +658,29 @@ plots.comparison("reward")
         right=1,
         choices=[
             (
-                "The reward is only a weight on each sample's loss",
-                "The gradient is that of −log P, as in teacher forcing.",
+                "The reward only scales each sample's loss",
+                "We need only the gradient of −log P, as in teacher forcing.",
             ),
-            ("The baseline cancels it", "The baseline only takes out noise."),
-            ("rdkit supplies one", "It says valid or not, and nothing more."),
+            (
+                "The baseline cancels that gradient",
+                "The baseline only reduces the random variation between batches.",
+            ),
+            ("rdkit supplies that gradient", "rdkit only says whether a molecule is valid."),
         ],
     ),
     MultipleChoice(
         "What does a very large anchor give?",
         right=3,
         choices=[
-            ("Outputs that are all valid", "That is what an anchor of 0 gives."),
-            ("A copy of the training data", "No more than teacher forcing does."),
-            ("Much the same as more teacher forcing", "The reward's term hardly counts beside it."),
+            ("Outputs that are all valid", "We got that result with an anchor of 0."),
+            (
+                "A copy of the training data",
+                "A large anchor does not make the model copy the data any more than teacher forcing does.",
+            ),
+            (
+                "The result of longer teacher forcing",
+                "The forced loss is then so much larger than REINFORCE's loss that the reward has almost no effect.",
+            ),
         ],
     ),
 ]
@@ -667,7 +688,7 @@ plots.comparison("reward")
 # %% [markdown]
 # ## Drills
 #
-# New numbers for as long as you like, on unit 4. Nothing here is marked.
+# These practice questions on unit 4 have new numbers each time. They are not marked.
 
 # %%
 course.Drills(unit=4)
@@ -675,19 +696,19 @@ course.Drills(unit=4)
 # %% [markdown]
 # ## Three lines to remember
 #
-# - REINFORCE is teacher forcing on the model's own samples, each weighted by its advantage.
-# - A model gets what you pay it for. Judge it by a measure that is not its reward, and read its
-#   outputs.
-# - Start from teacher forcing, and keep some of it as an anchor.
+# - REINFORCE is teacher forcing on the model's own samples, with each sample's loss multiplied by
+#   its advantage.
+# - A model can hack its reward. Use a second measure, and read the outputs.
+# - Start with teacher forcing, and keep the forced loss as an anchor.
 #
 # ## Further reading
 #
-# - Williams (1992), *Simple Statistical Gradient-Following Algorithms for Connectionist
-#   Reinforcement Learning*.
-# - Ranzato et al. (2015, arXiv 1511.06732), and Rennie et al. (2017), *Self-Critical Sequence
-#   Training for Image Captioning*.
-# - Ouyang et al. (2022, arXiv 2203.02155), and Shao et al. (2024, arXiv 2402.03300), for language
-#   models.
-# - Lamb et al. (2016, arXiv 1610.09038), *Professor Forcing*.
+# - Williams (1992) introduces REINFORCE.
+# - Ranzato et al. (2015, arXiv 1511.06732) describe MIXER.
+# - Rennie et al. (2017), *Self-Critical Sequence Training for Image Captioning*.
+# - Ouyang et al. (2022, arXiv 2203.02155) describe RLHF. Shao et al. (2024, arXiv 2402.03300)
+#   describe GRPO.
+# - Lamb et al. (2016, arXiv 1610.09038), *Professor Forcing*, train a model so that its forced and
+#   self-fed runs behave alike.
 #
 # The [glossary](glossary.md) has the main terms of the course, and says which are our own.
