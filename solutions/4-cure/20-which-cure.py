@@ -3,7 +3,7 @@
 #
 # **Your model generates badly. What should you try first?**
 #
-# This page leads from a symptom, through a test, to a cause and its cure. There is nothing to hand
+# This page helps you to find the cause of a problem, and to choose a cure. There is nothing to hand
 # in. The lesson takes about <!--time 20-->10 minutes<!---->.
 
 # %%
@@ -18,41 +18,44 @@ from course_utils.assess import MultipleChoice
 # %% [markdown]
 # ## From a symptom to a cure
 #
-# Several rows may apply to one model, so read them all. Each link opens the lesson that shows that
-# step.
+# Several rows may apply to one model, so read them all. The *gap* is the difference between the
+# forced score and the self-fed score. The links open the lessons.
 #
 # | the symptom | → the test | → the cause | → the cure |
 # |---|---|---|---|
-# | The very first token is often wrong, or the score is too good to be true. | Give both paths the same prefix ([14](../3-diagnose/14-clinic.ipynb)). | a bug | Fix it ([14](../3-diagnose/14-clinic.ipynb)). |
-# | The output loops. | Keep the weights, and sample ([11](../3-diagnose/11-degeneration.ipynb)). | the decoding strategy | Sample at a temperature near 1 ([11](../3-diagnose/11-degeneration.ipynb)). A low one can bring the loops back ([16](../4-cure/16-search.ipynb)). |
-# | Long outputs fail more often, but the errors for each token stay level. | Count the edits for each token, by length ([10](../2-train/10-real-words.ipynb)). | accumulation | Train for longer ([12](../3-diagnose/12-does-it-help.ipynb)). |
-# | The gap is large, but the outputs read well. | Align them, and judge each one whole ([10](../2-train/10-real-words.ipynb), [11](../3-diagnose/11-degeneration.ipynb)). | **1. A harmless difference** | Use a better measure. The model needs no cure ([12](../3-diagnose/12-does-it-help.ipynb)). |
-# | One step is a guess, and the later steps are nearly perfect when forced. | Take the teacher's tokens away in training ([13](../3-diagnose/13-transformers.ipynb)). | **3. A shortcut** | Train with blanks, or choose a target with no shortcut ([13](../3-diagnose/13-transformers.ipynb)). |
-# | A run starts as well as the forced one, and then gets ever worse. | Plant one error, and compare with a run without it ([18](../4-cure/18-ask-the-expert.ipynb)). A shortcut also makes an error spread ([08](../2-train/08-write-the-decoder.ipynb)). | **4. Compounding** | Get labels for the states after an error ([18](../4-cure/18-ask-the-expert.ipynb)). Noise on the inputs was enough for the waves ([17](../4-cure/17-waves.ipynb)), but not in the fog. |
-# | None of these fits, and a gap is left. | Compare it with the null's ([08](../2-train/08-write-the-decoder.ipynb)). | **2. Missing information** | Train for longer. If the source does not settle the answer, some gap will stay ([12](../3-diagnose/12-does-it-help.ipynb)). |
+# | The first token is often wrong, or the score is suspiciously good. | Give the training code and the generation code the same prefix, and compare their predictions ([14](../3-diagnose/14-clinic.ipynb)). | a bug | Fix the bug ([14](../3-diagnose/14-clinic.ipynb)). |
+# | The output repeats itself in a loop. | Sample from the same model ([11](../3-diagnose/11-degeneration.ipynb)). | the decoding strategy | Sample at a temperature near 1 ([11](../3-diagnose/11-degeneration.ipynb)). A low temperature can bring the loops back ([16](../4-cure/16-search.ipynb)). |
+# | Long outputs fail more often, but the error rate per token is constant. | Compare the edits per token in short and long outputs ([10](../2-train/10-real-words.ipynb)). | accumulation: more steps give more chances of an error | Train for longer ([12](../3-diagnose/12-does-it-help.ipynb)). |
+# | The gap is large, but the outputs look good. | Align each output with its target, or judge the output as a whole ([10](../2-train/10-real-words.ipynb), [11](../3-diagnose/11-degeneration.ipynb)). | **1. A harmless difference** | Use a better measure. The model needs no cure ([12](../3-diagnose/12-does-it-help.ipynb)). |
+# | The model guesses at one step, but later steps are nearly perfect when forced. | Train without feeding the true tokens ([13](../3-diagnose/13-transformers.ipynb)). | **3. A shortcut** | Train with blank inputs, or choose a target with no shortcut ([13](../3-diagnose/13-transformers.ipynb)). |
+# | A self-fed run starts well, and then gets worse and worse. | Insert one error, and compare with a run without it ([18](../4-cure/18-ask-the-expert.ipynb)). A shortcut can also make an error spread ([08](../2-train/08-write-the-decoder.ipynb)). | **4. Compounding** | Get labels for the states after an error ([18](../4-cure/18-ask-the-expert.ipynb)). Adding noise to the inputs cured the wave model ([17](../4-cure/17-waves.ipynb)), but not the car in fog. |
+# | There is a gap, but no other row applies. | Measure the gap again, with the model's own samples as the references. Compare your gap with this *null model's* gap ([08](../2-train/08-write-the-decoder.ipynb)). | **2. Missing information** | Train for longer. If the source does not decide the answer, some gap will stay ([12](../3-diagnose/12-does-it-help.ipynb)). |
 #
-# If you have only a judge of whole outputs, sample again whenever it rejects one. If you cannot use
-# the judge after training, try a reward with an anchor ([19](../4-cure/19-reward.ipynb)). Be careful with scheduled sampling,
-# because its targets are stale whenever the right token depends on the prefix ([12](../3-diagnose/12-does-it-help.ipynb)).
+# If you have a judge that checks whole outputs, sample again whenever it rejects an output. If the
+# judge is available only during training, use its scores as the reward in REINFORCE. Add the forced
+# loss as an *anchor*, which keeps the model close to the data ([19](../4-cure/19-reward.ipynb)).
+#
+# Be careful with scheduled sampling when the right token depends on the prefix. Its targets are
+# then *stale*: they were made for a different prefix ([12](../3-diagnose/12-does-it-help.ipynb)).
 #
 # ## What the cures gained
 
 # %% forecast="cures-overall"
 MultipleChoice(
-    "Which cures beat more forcing by tens of points?",
+    "Which cures beat longer training by tens of percentage points?",
     right=2,
     choices=[
         (
-            "Nearly all of them",
-            "Where a model had only not finished learning, the gains were a few points at most.",
+            "Nearly all the cures that we tried",
+            "Some models had simply not finished learning. For those models, a cure gained a few percentage points at most.",
         ),
         (
-            "Those for a shortcut or for compounding",
-            "On the waves, in the fog and on the larger star, more training did not help.",
+            "The cures for a shortcut or compounding",
+            "Longer training did not help with the waves, the car in fog, or the larger star-shaped graph of lesson 13.",
         ),
         (
-            "None of them",
-            "In the fog, more forcing kept no car on the road, and DAgger kept nearly all.",
+            "None of the cures that we tried",
+            "In the fog, longer training kept no car on the road. DAgger kept nearly all the cars on the road.",
         ),
     ],
 )
@@ -61,45 +64,56 @@ MultipleChoice(
 plots.cures_at_a_glance()
 
 # %% [markdown]
-# Each row has its own measure, so compare a row with 0, and not with the other rows. The first four
-# rows are cases of causes 3 and 4. In the others, more training still helps, and a cure adds little.
-# On molecules, both cures also made the outputs less like real ones.
+# The figure compares each cure with longer training, labelled *more forcing*. It also compares each
+# cure with its *best control*, the strongest baseline that we tried. For the waves, that baseline
+# is the filter from lesson 17, which smooths each predicted frame. Each row has its own measure, so
+# do not compare one row with another.
 #
-# We chose the fog, the waves and the star because they show their causes clearly. They do not tell
-# you how common these causes are in large models. For any model, first find the cause,
-# and then compare the cure with cheap controls. `docs/cures.md` has every result.
+# The first four rows are cures for a shortcut or for compounding. In the other rows, longer
+# training still helps, and a cure adds little. Both cures for molecules also made the outputs less
+# like real molecules.
+#
+# We chose the car in fog, the waves and the star-shaped graph because they show their causes
+# clearly. These tasks do not tell you how common the causes are in large models. `docs/cures.md`
+# has every result.
 #
 # ## Self-test
 
 # %% self_test=true
 [
     MultipleChoice(
-        "A model writes database queries, and you can run each to see whether it gives the right rows. More training and a beam no longer help, and in use you may run only one query. What next?",
+        "A model writes database queries. During training, you can run each query to check its result. After training, the model gets only one attempt at each query. Longer training and beam search no longer help. What should you try next?",
         right=2,
         choices=[
             (
                 "Scheduled sampling",
-                "Many queries are right, and later tokens depend on earlier choices. Its targets would be stale.",
+                "Many queries are right, and later tokens depend on earlier choices. So the targets of scheduled sampling would be stale.",
             ),
             (
                 "REINFORCE, with an anchor",
                 "You have a judge of whole outputs, and a model that is sometimes right.",
             ),
-            ("DAgger", "A test of the whole query cannot say which token should follow a prefix."),
+            (
+                "DAgger",
+                "DAgger needs an expert. A test of the whole query cannot say which token should follow a prefix.",
+            ),
         ],
     ),
     MultipleChoice(
-        "A report says that 200 updates of a new method beat the model that they started from. What do you ask for first?",
+        "A report says that a model improved after 200 updates of a new training method. What do you ask for first?",
         right=1,
         choices=[
             (
-                "The same start, trained on as before for the same time",
-                "That control took away several of our own wins.",
+                "The result of ordinary training for the same time",
+                "Several of our own cures were no better than this baseline.",
             ),
-            ("Its loss gap", "A model that ignores its prefix has no gap. Judge the outputs."),
             (
-                "Its perplexity",
-                "Perplexity is measured with the teacher. The noise that cured the waves made that score worse.",
+                "The loss gap of the improved model",
+                "A model that ignores its prefix has no gap, so a small gap does not prove that a model is good. Judge the outputs.",
+            ),
+            (
+                "The perplexity of the improved model",
+                "Perplexity is measured only on forced runs, so it can mislead you. Adding noise cured the wave model, but made its forced score worse.",
             ),
         ],
     ),
@@ -108,8 +122,9 @@ plots.cures_at_a_glance()
 # %% [markdown]
 # ## Three lines to remember
 #
-# - A gap has four possible causes, and only a shortcut and compounding need another way of training.
-# - Training on a model's own outputs works, if the targets or the rewards are made for them.
-# - Compare every cure with more training and with another way of decoding.
+# - A gap has four possible causes. Only a shortcut and compounding need a different way of
+#   training.
+# - Training on a model's own outputs works if the targets or rewards are made for those outputs.
+# - Compare every cure with longer training, and with another decoding strategy.
 #
 # The [glossary](glossary.md) has the main terms of the course, and says which are our own.
