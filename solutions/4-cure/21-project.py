@@ -3,13 +3,13 @@
 #
 # **Does your own task need a cure?**
 #
-# Take pairs of your own, measure a model's gaps, diagnose it, try one cure against the controls,
-# and report. This notebook is the template. It runs as it stands, on an example, so run it once
-# before you change it. The lesson takes about <!--time 21-->3 hours<!---->.
+# You will train a model on your own data, diagnose it, and test one cure. This notebook already
+# contains an example, so run it once before you change it. The lesson takes about
+# <!--time 21-->3 hours<!---->.
 #
-# **A cure that loses earns as many marks as one that wins.** The marks are for a fair test and an
-# honest reading. They all come from the five written answers, which a person marks without running
-# your training. So copy into each answer the numbers that it rests on.
+# **A cure that fails earns as many marks as a cure that works.** All the marks come from five
+# written answers. The person who marks them will not run your code, so copy the numbers that you
+# use into each answer.
 
 # %%
 import copy
@@ -26,14 +26,14 @@ course.keep_your_work()
 # %% [markdown]
 # ## 1. Your pairs
 #
-# You need a CSV or TSV file with two columns, headed `source` and `target`. A few thousand short
-# pairs are best: the limit is 60 characters or 30 words in each. Good tasks are small ones with a
-# rule, such as dates in another format, numbers in words, plurals, or names in another alphabet.
-# These models are too small to translate sentences.
+# You need a CSV or TSV file (comma- or tab-separated) with two columns, named `source` and
+# `target`. A few thousand short pairs are best. Each source or target can have up to 60 characters
+# or 30 words. Choose a small task with a rule, such as changing the format of dates or forming
+# plurals. These models are too small to translate sentences.
 #
-# Put the file beside this notebook, and give its name below. If you leave that as `None`, the cell
-# makes an example: Roman numerals, so that 1994 becomes MCMXCIV. Keep a copy of your file, and hand
-# it in with the notebook.
+# Put the file beside this notebook, and set `my_file` to its name. Hand in the file with the
+# notebook. If `my_file` stays `None`, the cell makes example pairs of Roman numerals, such as 1994
+# and MCMXCIV.
 
 # %%
 # demo: read the pairs
@@ -55,9 +55,9 @@ task = models.Task.from_file(my_file, by=by)
 print(f"{len(task.train)} pairs to train on, and {len(task.held_out)} held out")
 
 # %% [markdown]
-# Fix your measure now, before you have seen any result. This one is the share of greedy outputs
-# that are exactly right. If your task has many right outputs, replace `task.is_right` by a test of
-# your own.
+# Choose your measure before you see any result. The function `success` gives the fraction of greedy
+# outputs that are exactly right. If your task has many right outputs, replace `task.is_right` with
+# your own test.
 
 
 # %%
@@ -73,20 +73,25 @@ def success(model, width=1):
 #
 # *2 points.* Describe your pairs, with an example, and say where they came from.
 #
-# *Rubric.* One point for saying whether one output is right or many, and whether the next token
-# depends on the prefix. One point for a measure of whole outputs that suits that.
+# *Rubric.* One point for saying whether a source has one right output or many, and whether the next
+# token depends on the prefix. One point for choosing a suitable measure of whole outputs.
 
 # %% [markdown] written="project_task" points=2 minutes=30
-# For the example: the numbers 1 to 3,999, generated, each paired with its Roman numeral, such as 1994
-# and MCMXCIV. One output is right. The source settles the whole of it, but the model must work out
-# from its prefix how far it has got, such as whether it has written two X's or three. Since one
-# output is right, my measure is exact match of free runs on the held-out pairs.
+# In the example, code generated the numbers 1 to 3,999 and their Roman numerals, such as 1994 and
+# MCMXCIV. Each source has one right output. The source decides the whole output, but the model
+# needs its prefix to know how much it has written. For example, it must know whether it has written
+# X twice or three times. Because only one output is right, my measure is the exact match of
+# self-fed runs on the held-out pairs.
 
 # %% [markdown]
 # ## 2. Measure and diagnose
 #
-# Train by teacher forcing. Choose `updates` on this seed, so that the model is often right but not
-# always: a perfect model has nothing to cure, and a hopeless one gives a cure nothing to work with.
+# The next cell trains by teacher forcing. Choose `updates` so that the model is often right, but
+# not always. A perfect model needs no cure, and a cure cannot help a model that is almost never
+# right.
+#
+# If `diagnose` reports `unknown-source-tokens`, some sources contain tokens that are not in the
+# model's vocabulary. Use `by = "characters"`, or add more pairs.
 
 # %%
 # demo: train, measure and diagnose
@@ -117,55 +122,72 @@ course.diagnose(
 # %% [markdown]
 # ### Written answer: the diagnosis
 #
-# *2 points.* Say what is wrong with this model, if anything. `diagnose` may well say
-# *inconclusive*, as it often does for a half-trained model. Then say what its numbers do settle, and
-# what your trial will have to.
+# *2 points.* Say what is wrong with this model, if anything. For a partly trained model, `diagnose`
+# often says *inconclusive*, which means that it cannot decide. In that case, say what the numbers
+# show, and what you still need to test.
 #
-# *Rubric.* One point for the share of right outputs and the gap, by position and aligned, read
-# correctly. One point for a verdict that follows from them, with another cause that you ruled out,
-# and how.
+# *Rubric.* One point for explaining the fraction of right outputs, and the accuracy gap before and
+# after alignment. One point for a conclusion that follows from these numbers, and for showing that
+# one other cause does not apply.
 
 # %% [markdown] written="project_diagnosis" points=2 minutes=30
-# A good answer quotes its own run. For the example it would go like this: about six outputs in ten
-# are right. The gap by position is about 9 points, but only about 3 are left after alignment, so
-# most of it is a letter too many or too few, with a right tail out of line. It is not a fault in the
-# harness or a mismatch, since `diagnose` found that the two paths agree on the same prefix. So there
-# is little compounding to cure. I think that the model is undertrained, which the control of more
-# forcing will test.
+# A good answer quotes numbers from your own run. In the example, about six outputs in ten are
+# right. The accuracy gap is about 9 percentage points, but only about 3 points remain after
+# alignment. So most of the gap comes from an extra or missing letter, which moves the correct
+# letters after it to the wrong positions. There is little compounding to cure. The cause is not a
+# bug, because `diagnose` found that the training code and the generation code agree on the same
+# prefix. I think that the model has not trained for long enough, and the comparison with longer
+# training will test this.
 
 # %% [markdown]
-# ## 3. One cure, against the controls
+# ## 3. One cure, against the baselines
 #
-# Choose one cure, with the help of [lesson 20](20-which-cure.ipynb). Each is one setting of the
-# trainer. Try one even if you found little compounding: your forecast may be that it loses.
+# Choose one cure, even if you found little compounding. [Lesson 20](20-which-cure.ipynb) can help
+# you to choose.
 #
 # | cure | `cure =` |
 # |---|---|
-# | a reward, with an anchor | `{"objective": models.Reinforce(anchor=3)}`. Add `reward=` for a function of your own, from source, output and target to a number |
+# | a reward plus the forced loss, whose weight is the *anchor* | `{"objective": models.Reinforce(anchor=3)}` |
 # | scheduled sampling | `{"epsilon": 0.5}` |
-# | on-policy distillation | `{"objective": models.Distil(teacher)}`, once you have trained a larger `teacher` on the same task |
+# | on-policy distillation, after you train a larger `teacher` | `{"objective": models.Distil(teacher)}` |
+#
+# The default reward is `task.is_right`. To use your own function, pass `reward=my_reward` to
+# `Reinforce`. The function receives **lists of token ids, not text**. This example converts the
+# ids, and rewards outputs that contain no "IIII":
+#
+# ```python
+# def my_reward(source, output, target):
+#     tokens = task.target_vocabulary.decode(output)  # ["X", "I", "V", "<end>"]
+#     text = "".join(tokens).removesuffix("<end>")  # "XIV"
+#     return float("IIII" not in text)
+# ```
 #
 # ### Written answer: the plan
 #
-# *2 points.* Write this before you run the trial, and leave it as it is afterwards.
+# *2 points.* Write your plan before you test the cure, and do not change it afterwards.
 #
-# *Rubric.* One point for why this cure suits your task and diagnosis. One point for a forecast,
-# with the result that would make you drop the cure.
+# *Rubric.* One point for explaining why this cure suits your task and diagnosis. One point for
+# predicting the result, and saying which result would make you reject the cure.
 
 # %% [markdown] written="project_plan" points=2 minutes=30
-# I will try REINFORCE with an anchor of 3, rewarding exact match. I have a judge but no better
-# model, and the model is often right already, so a batch will hold both good and bad samples. I
-# expect it to beat the starting model, but not more forcing, since with one right output the
-# reference already says all that the reward can. I will drop it unless it is *better* than both
-# controls.
+# I will try REINFORCE with an anchor of 3, and reward an exact match. I can judge whole outputs,
+# but I have no better model to use as a teacher. The model is often right already, so a batch will
+# contain both good and bad samples. I expect the cure to beat the starting model. I do not expect
+# it to beat longer training: only one output is right, so the reward gives no information beyond
+# the reference. I will reject the cure unless it is *better* than both longer training and beam
+# search.
 
 # %% [markdown]
-# The trial uses seeds that you have not looked at. For each, it trains one model by teacher
-# forcing, and goes on from there in three ways. More forcing gets as much processor time as the
-# cure took. On a larger task, try it with two seeds first.
+# For each of five new seeds, the next cell trains a starting model, labelled *teacher forcing*. It
+# then tries the cure and two **baselines**: beam search, and longer training (*more forcing*).
+# Longer training gets as much processor time as the cure.
+#
+# The printed table has one column for each seed. Beside each of the last three rows is a 95%
+# interval for the cure's score minus that row's score. The word *better* means that the cure did
+# better.
 
 # %%
-# demo: about five seconds a seed
+# demo: about five seconds for each seed. On a larger task, try two seeds first
 cure = {"objective": models.Reinforce(anchor=3)}
 cure_updates = 40
 seeds = [1, 2, 3, 4, 5]
@@ -202,7 +224,7 @@ for name in results[0]:
     print(f"{name:16} {shares}", "" if name == "the cure" else f"  {interval}: {lead.word}")
 
 # %% [markdown]
-# A number can hide a hack, so read some outputs too.
+# A good score can hide bad outputs, so read some outputs too.
 
 # %%
 # demo: the cured model's first errors
@@ -224,41 +246,41 @@ for source, target, output in errors[:5]:
 #
 # *2 points.* Paste your table, and say what it shows.
 #
-# *Rubric.* One point for five seeds, each with the cure, teacher forcing and both controls, at
-# equal time. One point for comparing seed by seed, and claiming no more than that shows.
+# *Rubric.* One point for reporting all four rows for five seeds, with equal time for the cure and
+# longer training. One point for comparing the methods seed by seed, and claiming only what the
+# results show.
 
 # %% [markdown] written="project_result" points=2 minutes=30
-# A good answer holds the printed table for five seeds, and reads it by pairs. For instance: the
-# cure was better than the starting model and the beam, but worse than more forcing for the same
-# time. So the gain came from training further, with a lower learning rate, and there
-# is no evidence that the reward added anything. With 200 held-out pairs, a difference of a point or
-# two on one seed is within chance.
+# A good answer includes the printed table for five seeds, and compares the methods on each seed. In
+# the example, the cure was better than the starting model and better than beam search. It was worse
+# than longer training for the same time. So the gain came from extra training with a lower learning
+# rate, and there is no evidence that the reward added anything. With 200 held-out pairs, a
+# difference of one or two percentage points on one seed could be due to chance.
 
 # %% [markdown]
 # ### Written answer: your advice
 #
-# *2 points.* Someone must put this model to use next week. What should they do?
+# *2 points.* Someone must start using this model next week. What should they do?
 #
-# *Rubric.* One point for advice that follows from your result and counts the cost. One point for a
-# limit of your trial, or something in the outputs that the measure missed, and what you would test
-# next.
+# *Rubric.* One point for advice that follows from your result and considers the cost. One point for
+# naming a weakness of your experiment or your measure, and saying what you would test next.
 
 # %% [markdown] written="project_advice" points=2 minutes=30
-# If more forcing won, they should train for longer and leave the objective alone: it is simpler,
-# and needs no sampling. The wrong outputs often look like proper numerals, so nobody will notice
-# them by eye. I tried one anchor, on
-# a small model that had not finished learning. Next I would train until the held-out loss stops
-# falling, and repeat the trial from there.
+# If longer training did best, they should train for longer and keep the ordinary loss. That method
+# is simpler, and it needs no sampling. They should know that wrong outputs often look like correct
+# numerals, so a reader will not notice the errors. I tried only one anchor, on a small model that
+# had not finished learning. Next I would train until the held-out loss stops falling, and repeat
+# the experiment from that model.
 
 # %% [markdown]
 # ## The rubric
 #
-# | answer | points | for |
+# | answer | points | what earns the points |
 # |---|---|---|
-# | the task | 2 | what makes an output right, and a measure that fits |
-# | the diagnosis | 2 | the gaps read correctly, and a rival cause ruled out |
-# | the plan | 2 | a cure that suits, and a forecast that could fail |
-# | the result | 2 | five seeds, both controls, equal time, and no more claimed than shown |
-# | your advice | 2 | what to do, what it costs, and what is still unknown |
+# | the task | 2 | You say what makes an output right, and choose a suitable measure. |
+# | the diagnosis | 2 | You explain the gaps correctly, and show that another cause does not apply. |
+# | the plan | 2 | You choose a suitable cure, and make a prediction that can be tested. |
+# | the result | 2 | You compare with both baselines on five seeds, and claim only what the results show. |
+# | your advice | 2 | You say what to do, what it costs, and what is still unknown. |
 #
 # The [glossary](glossary.md) has the main terms of the course, and says which are our own.
