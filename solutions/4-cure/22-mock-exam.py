@@ -1,20 +1,23 @@
 # %% [markdown]
 # # 22 · Mock exam
 #
-# **What can you do with no hints, and no check that says Right?**
+# **What can you do without hints or feedback?**
 #
-# A mock exam covers all four units. It has sums by hand, results to read, functions to write,
-# programs to mend, and a claim to answer. Each one that you draw has new numbers and another mix of
-# questions. The lesson takes about <!--time 22-->75 minutes<!---->, and keep a calculator at hand.
+# This practice exam covers all four units. You will calculate by hand, interpret results, write and
+# fix code, and reply to a claim. Each exam has different questions. You need a calculator. The
+# lesson takes about <!--time 22-->75 minutes<!---->.
 #
-# 1. Run the two cells below, and press the button. It writes a new notebook beside this one.
-# 2. Sit that paper with the lessons closed. Its checks tell you only whether an answer has the
-#    right form.
-# 3. Press the button at its foot. You get your mark, the working for every answer, and the lessons
-#    to revisit.
+# 1. Run the two cells below, and press the button to create an exam notebook.
+# 2. Answer its questions with the lessons closed. Its checks tell you only whether an answer has
+#    the right format.
+# 3. **Save the exam notebook**, and press *Finish* at the bottom. If you changed a cell but did not
+#    run it, *Finish* lists that cell and does not mark its old value. Run the cell, save, and press
+#    *Finish* again.
+# 4. Press the second button that appears, *Mark these answers*. You get your mark, the solutions,
+#    and a list of lessons to revise.
 #
-# Nobody else sees the result. The answers are in the folder `mock-keys`, so leave that closed, and
-# leave it beside the paper.
+# Nobody else sees your result. The folder `mock-keys` holds the answers, so do not open it. Keep
+# that folder beside the exam notebook.
 
 # %%
 import course_utils as course
@@ -25,7 +28,6 @@ course.keep_your_work()
 course.mock_exam()
 
 # %% [markdown]
-# Revisit the lessons that it names, wait a few days, and then draw another. For shorter practice,
-# use the drills of lessons [07](../1-by-hand/07-self-test.ipynb),
-# [10](../2-train/10-real-words.ipynb), [14](../3-diagnose/14-clinic.ipynb) and
-# [19](19-reward.ipynb).
+# Revise the listed lessons, wait a few days, and then try another exam. For shorter practice, use
+# the drills in lessons [07](../1-by-hand/07-self-test.ipynb), [10](../2-train/10-real-words.ipynb),
+# [14](../3-diagnose/14-clinic.ipynb) and [19](19-reward.ipynb).
