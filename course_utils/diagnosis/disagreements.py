@@ -1,6 +1,6 @@
 """Why generate and score choose different tokens after the same prefix.
 
-Each explanation in turn may claim some of the runs in which they part. The rest go on to the next.
+Each explanation in turn may claim some of the runs that differ. The rest go on to the next.
 """
 
 from collections import Counter
@@ -50,7 +50,7 @@ def _only_after_a_prefix(paths: Paths, cases: list[DivergentRun]) -> Claim:
     at_once = sum(each.at.t == each.run.k for each in cases)
     if not all(each.run.k for each in cases) or at_once < MOST * len(cases):
         return None
-    evidence = f"The paths part in {len(cases)} runs, all of them after a given prefix."
+    evidence = f"The two paths differ in {len(cases)} runs, all of them after a given prefix."
     return cases, finding("prefix-not-used", evidence)
 
 
@@ -114,7 +114,7 @@ def _merged(paths: Paths, cases: list[DivergentRun]) -> Claim:
     if len(doubled) < max(3, 0.9 * len(cases)):
         return None
     evidence = (
-        f"In {len(doubled)} runs score would say a token twice running, and generate does not."
+        f"In {len(doubled)} runs score would say a token twice in a row, and generate does not."
     )
     return doubled, finding("parts-at-repeat", evidence)
 
@@ -145,7 +145,7 @@ def _ends_early(paths: Paths, cases: list[DivergentRun]) -> Claim:
     early = [each for each in cases if each.at.said == paths.eos and each.at.t]
     if len(early) < max(2, MOST * len(cases)) or _in_the_loop(paths, early):
         return None
-    evidence = f"In {len(early)} runs generate ends where score would go on, at no one length."
+    evidence = f"In {len(early)} runs generate ends where score would go on, at various lengths."
     return early, finding("parts-at-end-token", evidence)
 
 
@@ -154,11 +154,13 @@ def _at_first_token(paths: Paths, cases: list[DivergentRun], share: float = SOME
     first = sum(each.at.t == 0 for each in free)
     if first < max(1, share * len(free)):
         return None
-    return cases, finding(
-        "parts-at-first-token",
-        f"Of the {len(free)} free runs in which the paths part, {first} part at the very first "
-        "token, before the model has read any of its own.",
+    evidence = (
+        f"The two paths differ in {len(free)} free runs. In {first} of those they differ at the "
+        "very first token, before the model has read any token of its own."
     )
+    if len(cases) - len(free) < len(free):  # though most runs are given a prefix
+        evidence += " After a true prefix they mostly agree, so check the start token first."
+    return cases, finding("parts-at-first-token", evidence)
 
 
 def _in_the_loop(paths: Paths, cases: list[DivergentRun]) -> Claim:
@@ -175,19 +177,19 @@ def _in_the_loop(paths: Paths, cases: list[DivergentRun]) -> Claim:
         return None
     return cases, finding(
         "parts-from-second-token",
-        f"In {len(later)} runs generate's first token is sound, and a later one is not. Given "
+        f"In {len(later)} runs generate's first token is right, and a later one is not. Given "
         f"its own tokens as a prefix, it agrees with score again in {agreed} of {len(asked)}.",
     )
 
 
 def _soon_after_the_first(paths: Paths, cases: list[DivergentRun]) -> Claim:
-    """A loop that also reads its prefix one token at a time is not mended by being given one."""
+    """A loop that also reads its prefix one token at a time is not fixed by being given one."""
     steps = [each.at.t for each in cases if each.run.k == 0]
     if len(steps) < 10 or min(steps) == 0 or median_low(steps) > 2:
         return None
     return cases, finding(
         "parts-from-second-token",
-        f"The paths always agree on the first token. They part in {len(steps)} free runs, half "
+        f"The paths always agree on the first token. They differ in {len(steps)} free runs, half "
         f"of them by step {median_low(steps) + 1}. A wrong start token can do this too.",
     )
 
@@ -200,7 +202,7 @@ def _past_one_length(paths: Paths, cases: list[DivergentRun]) -> Claim:
             return cases, finding(
                 "parts-past-one-length",
                 f"The paths agree for the first {least} {counted}, and then most of the "
-                f"{len(free)} free runs that part do so at once.",
+                f"{len(free)} free runs that differ do so at the next token.",
             )
     return None
 
@@ -210,8 +212,8 @@ def _unexplained(paths: Paths, cases: list[DivergentRun]) -> Claim:
     second = sum(len(each.at.ahead) == 1 for each in cases)
     return cases, finding(
         "paths-disagree",
-        f"The paths part in {len(cases)} runs, from step {min(steps)} to step {max(steps)}. In "
-        f"{second} of them generate says score's runner-up.",
+        f"The two paths differ in {len(cases)} runs, from step {min(steps)} to step {max(steps)}. "
+        f"In {second} of them generate says score's runner-up.",
     )
 
 

@@ -80,6 +80,7 @@ def _conclude(
         checks += [] if changed else ["An output is the same in a batch with the longest source."]
 
     right = [is_right(paths, run) for run in free]
+    found = [*learned.unknown_in_sources(free, right), *found]
     report = _measure(paths, runs, right, checks, partings)
     for verdict in ("harness", "mismatch"):
         if any(each.verdict == verdict for each in found):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 FAULTS: dict[str, tuple[str | None, str]] = {
     "not-finite": (
         "harness",
-        "Run the model in 32 bits. If that mends it, a layer overflows in 16. Otherwise look for "
+        "Run the model in 32 bits. If that fixes it, a layer overflows in 16. Otherwise look for "
         "NaN in the weights, or for a row of attention that is wholly masked.",
     ),
     "not-repeatable": (
@@ -33,20 +33,25 @@ FAULTS: dict[str, tuple[str | None, str]] = {
         "The tokenizer cannot spell these labels, so the loss rewards the unknown token and the "
         "text is lost. Add the missing characters, or use a tokenizer for this language.",
     ),
+    "unknown-source-tokens": (
+        "harness",
+        "The model cannot read these sources, however well it is trained. Use smaller tokens, such "
+        "as characters in place of words, or train on more pairs.",
+    ),
     "predictions-displaced": (
         "harness",
         "Shift exactly once. Many libraries shift the labels for you, so a shift of your own "
-        "makes two. Mend the pairing of inputs and labels, and train again if it was used there.",
+        "makes two. Fix the pairing of inputs and labels, and train again if it was used there.",
     ),
     "ignores-source": (
         "harness",
         "Check that the source reaches the decoder: the encoder's output, its mask, and the "
-        "cross-attention. Check too that the training pairs were not shuffled apart. If all is "
-        "sound, the model has learned only what targets look like.",
+        "cross-attention. Check too that the training pairs still match. If all is "
+        "well, the model has learned only what targets look like.",
     ),
     "one-output": (
         "harness",
-        "Print what the model receives for two different sources. If that is the same, mend the "
+        "Print what the model receives for two different sources. If that is the same, fix the "
         "preprocessing. If not, follow it through the encoder to where the difference is lost.",
     ),
     "never-predicts-end": (
@@ -68,7 +73,7 @@ FAULTS: dict[str, tuple[str | None, str]] = {
     ),
     "end-suppressed": (
         "mismatch",
-        "Take out the least length, min_length or min_new_tokens, and any ban or penalty on the "
+        "Remove the minimum length, min_length or min_new_tokens, and any ban or penalty on the "
         "end token.",
     ),
     "parts-at-end-token": (
@@ -140,8 +145,8 @@ FAULTS: dict[str, tuple[str | None, str]] = {
     ),
     "slips-out-of-line": (
         None,
-        "That part of the gap is no compounding, so training on the model's own outputs will not "
-        "mend much of it. Score outputs by edit distance, and work on the first error.",
+        "This part of the gap is not compounding, so training on the model's own outputs will not "
+        "fix much of it. Score outputs by edit distance, and work on the first error.",
     ),
 }
 

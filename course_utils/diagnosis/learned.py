@@ -19,6 +19,20 @@ UNKNOWN = re.compile(r"[<\[]\|?unk(nown)?\|?[>\]]|⁇", re.IGNORECASE)
 FLUENT = 0.7
 
 
+def unknown_in_sources(free: list[ProbeRun], right: list[bool]) -> Iterator[Finding]:
+    """A source shows its unknown tokens only if it is text, or prints as text as a Prompt does."""
+    wrong = [run for run, ok in zip(free, right, strict=True) if not ok]
+    if damaged := [run for run in wrong if UNKNOWN.search(str(run.source))]:
+        found = finding(
+            "unknown-source-tokens",
+            f"The model gets {len(wrong)} of {len(free)} outputs wrong, and {len(damaged)} of "
+            f"those have the unknown token in their source. "
+            f"One is {str(damaged[0].source)!r:.200}.",
+        )
+        is_the_cause = len(damaged) >= max(len(wrong) / 2, len(free) / 10)
+        yield found if is_the_cause else replace(found, verdict=None)
+
+
 def unknown_tokens(paths: Paths, pairs: list[UserPair]) -> Iterator[Finding]:
     tokens = {token for _, target in pairs for token in target}
     unknown = {token for token in tokens if UNKNOWN.fullmatch(paths.text([token]).strip())}

@@ -28,13 +28,13 @@ LIKE_THE_NULL = (
 )
 
 ADVICE = {
-    "weak-model": "It makes most of its errors after a true prefix too, so changing what it is "
-    "fed will not cure it. If the reference is the only right output, it needs more training, "
-    "more data or more weights. If others are right too, pass is_right.",
+    "weak-model": "The model makes most of its errors after a true prefix too, so changing what "
+    "it is fed will not cure it. If the reference is the only right output, the model needs more "
+    "training, more data or more weights. If other outputs are right too, pass is_right.",
     "healthy": "If outputs are still bad in use, compare your reported score with the self-fed "
     "accuracy here, and check that these pairs resemble real inputs.",
     "inconclusive": "No check found a bug. Read the outputs that are furthest from their "
-    "targets: if they are fair, so is the model. A verdict needs at least "
+    "targets: if they are acceptable, the model is acceptable too. A verdict needs at least "
     f"{FEWEST_PAIRS} pairs, and often is_right(source, output, target).",
 }
 
@@ -126,17 +126,17 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
         "Its outputs leave the reference only at their very end."
         if np.isnan(own)
         else f"After its first error a free run still says {own:.0%} of the target, once aligned, "
-        f"where the forced control says {control:.0%}."
+        f"and the forced run says {control:.0%}."
     )
     if errors + size <= SMALL and success >= 0.75:
         return Judgement("healthy", "Its outputs are good, forced and self-fed.")
     if errors <= POOR and size >= max(SMALL, MUCH_WORSE * errors, margin):
         if not own < LOST * control:
-            others = "A fair paraphrase could do the same, and so could a perfect model."
+            others = "A good paraphrase could do the same, and so could a perfect model."
             return Judgement("inconclusive", f"{after} {others}")
         if not is_only_answer and looks_like_its_own_samples(free):
             return Judgement("inconclusive", f"{after} {LIKE_THE_NULL}")
-        found = finding("compounding", f"Errors breed errors. {after}")
+        found = finding("compounding", f"One error leads to more errors. {after}")
         return Judgement("exposure-bias", "It is much worse on its own prefixes.", [found])
     slips = []
     if errors <= POOR and by_position.size >= max(SMALL, 2 * size, by_position.margin):
@@ -145,7 +145,8 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
             finding(
                 "slips-out-of-line",
                 f"Its outputs drop {fates.count('missing')} tokens and add "
-                f"{fates.count('extra')}, which puts right tokens out of line. {after}",
+                f"{fates.count('extra')}, which shifts the right tokens to other positions. "
+                f"{after}",
             )
         )
     # Open-ended text is also hard to guess when forced, but self-fed it matches next to nothing.
@@ -157,7 +158,7 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
         return Judgement(
             "inconclusive",
             "It is far from the reference when forced, and further when self-fed. Any model of "
-            "open-ended text looks so, however good it is.",
+            "open-ended text looks like that, however good it is.",
         )
     return Judgement(
         "inconclusive",
@@ -176,11 +177,14 @@ def _where_many_are_right(
     if len(wrong) >= 5 and control > POOR and own < LOST * min(control, forced):
         found = finding(
             "compounding",
-            f"Errors breed errors. After leaving the reference, a wrong output still says "
+            "One error leads to more errors. "
+            f"After leaving the reference, a wrong output still says "
             f"{own:.0%} of it, once aligned. A right one says {control:.0%}, and a forced run "
             f"{forced:.0%}.",
         )
-        return Judgement("exposure-bias", "Its wrong outputs never find their way back.", [found])
+        return Judgement(
+            "exposure-bias", "Its wrong outputs do not return to the reference.", [found]
+        )
     latest = max(run.k for run in runs)
     helped = fmean(is_right(paths, run) for run in runs if run.k == latest)
     reason = f"Many outputs are right. After {latest} true tokens, {helped:.0%} of its own are."

@@ -154,7 +154,9 @@ class NotShifted(Patient):
     cause = "the targets are not shifted"
 
     def forced_inputs(self, target: Tensor) -> Tensor:
-        return target
+        inputs = target.clone()
+        inputs[:, 0] = START
+        return inputs
 
 
 class ShiftedTwice(Patient):
@@ -189,11 +191,11 @@ class SourceLost(Adder):
         return Model(self.task, width=32, causal=True, seed=seed)
 
 
-class WrongStart(Patient):
+class WrongStart(Adder):
     cause = "generation starts from another token than training did"
 
     def first_token(self) -> int:
-        return END
+        return PAD
 
 
 class OtherPreparation(Patient):
@@ -235,7 +237,7 @@ class ExposureBias(Adder):
 
 
 class SlipsOutOfLine(LongReverser):
-    cause = "it slips out of line, and then goes on rightly"
+    cause = "it drops or adds a token, and is right after that"
 
     def is_good_enough(self) -> bool:
         # No bug. It still miscounts a doubled digit now and then, but keeps its place.

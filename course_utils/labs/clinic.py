@@ -10,72 +10,74 @@ from ..experiments.patients import KINDS, Patient
 from ..models.tokens import END
 from .panel import Panel, button, notice, paragraph, preformatted, prose
 
-# What gives each kind of patient away.
+# How each kind of patient can be recognised.
 SIGNS = {
     "NotShifted": (
-        "The loss was too good to be true, and the outputs repeat one token: the model learned "
-        "only to copy its input. diagnose found that a row changes with the token that it "
-        "predicts, and not with later ones."
+        "The loss was too good to be true, and each output repeats its first token. The model has "
+        "learned to copy its input. diagnose found that a step can see the token that it should "
+        "predict."
     ),
     "NoCausalMask": (
-        "The loss was superb and the outputs are nonsense. diagnose found that rows change with"
-        " later tokens, which are not there yet when generating."
+        "The loss was very low, and yet the outputs are nonsense. diagnose found that a prediction "
+        "depends on later tokens. Those tokens do not exist yet when the model generates."
     ),
     "ShiftedTwice": (
-        "The loss was superb, and each output is right but for its missing first digit. On true "
-        "prefixes, every row predicts the token after the one that it should."
+        "The loss was very low, and each output is right except that its first digit is missing. "
+        "Even after a true prefix, every step predicts one token too far ahead."
     ),
     "EndMasked": (
-        "The outputs are right until they should stop, and then go on. The end token is unlikely "
-        "even after a whole true target, so the fault is in training, and not in serving."
+        "The outputs are right until they should stop, and then they go on. The end token is "
+        "unlikely even after a whole true target. So the fault is in training, and not in serving."
     ),
     "SourceLost": (
-        "Every source gets the same output, and the loss does not change when the source is "
-        "swapped. More training could not help."
+        "Every source gets the same output, and the loss does not change when we swap the source. "
+        "More training could not help."
     ),
     "StateDropped": (
-        "The first token is right, and then the paths part. Handed its own tokens as a prefix, "
-        "generate is right again for one token, so the fault is in what its loop carries along."
+        "The first token is right, and then the two paths differ. When generate is given its own "
+        "tokens as a prefix, it is right again for one token. So its loop loses something between "
+        "one step and the next."
     ),
     "CutShort": (
-        "The outputs are right as far as they go, and the long ones all stop at the same length, "
-        "where the forced path would go on."
+        "The outputs are right as far as they go. The long outputs all stop at the same length, "
+        "although the forced path would go on."
     ),
     "RepeatsBanned": (
-        "The paths part just where a pair of digits would come for the second time. What follows "
-        "looks like exposure bias, and here errors do compound, but a setting makes the first."
+        "The two paths differ exactly where a pair of digits would come for the second time. The "
+        "errors after that do compound, but a setting of the decoder causes the first error."
     ),
     "SlipsOutOfLine": (
-        "There is no bug, and there is a gap by position. But most of it goes once the outputs are "
-        "aligned: the model drops or doubles a digit, and then goes on rightly."
+        "There is no bug. The gap by position is large, but most of it disappears when the outputs "
+        "are aligned. The model drops or doubles a digit, and the rest of its output is right."
     ),
     "WrongStart": (
-        "The two paths disagree on the same prefix. The outputs are built from the source's own"
-        " digits, so the source arrived intact, and it is the decoder that set off on the wrong"
-        " foot."
+        "The two paths differ at the very first token, and they agree again after a true prefix. "
+        "So the source arrives correctly, and only the input of the first step is wrong."
     ),
     "OtherPreparation": (
-        "The two paths disagree on the same prefix, and the outputs are good reversals of "
-        "another source: every digit is one too low."
+        "The two paths differ even after a true prefix. The outputs are good reversals of another "
+        "source, in which every digit is too low by one."
     ),
     "ForcedEvaluation": (
-        "The reported accuracy equals the forced accuracy, not the self-fed one. The model has "
-        "exposure bias too, but the owner's evaluation could never show it, so mend that first."
+        "The reported accuracy equals the forced accuracy, and not the self-fed accuracy. The "
+        "model's errors compound too, but the owner's evaluation cannot show that. So fix the "
+        "evaluation first."
     ),
     "PaddingCounted": (
-        "The reported accuracy is above even the forced accuracy, so it counts something other "
-        "than real tokens. The model is weak too, but mend the measure first."
+        "The reported accuracy is even higher than the forced accuracy, so it must count something "
+        "other than real tokens. The model is weak too, but fix the measure first."
     ),
     "ExposureBias": (
-        "The paths are sound and the reported score is honest. It is good on true prefixes, and"
-        " after one slip of its own it does not come back, even once aligned."
+        "The two paths agree, and the reported score is correct. The model is good after a true "
+        "prefix. After one error of its own it stays wrong, even when its output is aligned."
     ),
     "Undertrained": (
-        "The paths are sound and the reported score is honest. It is poor with a true prefix too."
+        "The two paths agree, and the reported score is correct. The model is poor even after a "
+        "true prefix."
     ),
     "Patient": (
-        "The paths are sound, the reported score is honest, and both accuracies are high. "
-        "Knowing when to leave a model alone is part of the job."
+        "The two paths agree, the reported score is correct, and both accuracies are high. It is "
+        "part of the job to know when to leave a model alone."
     ),
 }
 
@@ -127,7 +129,9 @@ class Case(widgets.VBox):
     def run_diagnose(self) -> None:
         self.report.value = paragraph("Probing…")
         patient = self.patient
-        report = diagnose(patient.score, patient.generate, patient.pairs, decode=patient.decode)
+        report = diagnose(
+            patient.score, patient.generate, patient.pairs, eos=END, decode=patient.decode
+        )
         self.report.value = report._repr_html_()
 
     def reveal(self) -> None:

@@ -1,12 +1,16 @@
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from course_utils import diagnose
+from course_utils.diagnosis.report import Report
 from course_utils.experiments import patients as p
 from course_utils.experiments.pretrained import load_pretrained
+from course_utils.labs import clinic
 from course_utils.labs.clinic import SIGNS, Case
+from course_utils.models import END
 
 # The verdicts that are right, and the findings.
 EXPECTED = {
@@ -15,7 +19,7 @@ EXPECTED = {
     p.NoCausalMask: ("harness", "sees-the-future"),
     p.EndMasked: ("harness", "never-predicts-end"),
     p.SourceLost: ("harness", "ignores-source one-output"),
-    p.WrongStart: ("mismatch", None),  # its first token is often right, so the finding varies
+    p.WrongStart: ("mismatch", "parts-at-first-token"),
     p.OtherPreparation: ("mismatch", "parts-at-first-token"),
     p.StateDropped: ("mismatch", "parts-from-second-token"),
     p.CutShort: ("mismatch", "cut-at-one-length"),
@@ -45,17 +49,19 @@ def test_a_reveal_shows_the_one_method_that_differs(kind):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize("kind", EXPECTED)
 def test_verdicts_and_signs_over_seeds(kind, seed):
     patient = kind(seed)
     report = diagnose(patient.score, patient.generate, patient.pairs, decode=patient.decode)
     verdicts, findings = EXPECTED[kind]
     assert report.verdict in verdicts.split(), report
-    if findings is None:
-        assert "start token" in report.findings[0].evidence + report.advice, report
-    else:
-        assert [found.name for found in report.findings] == findings.split(), report
+    assert [found.name for found in report.findings] == findings.split(), report
+    assert ("start token" in " ".join(report.evidence)) == (kind is p.WrongStart), report
+    shown = [patient.generate(source, []) for source, _ in patient.pairs[:8]]
+    assert all(output[0] != END for output in shown)
+    if kind not in (p.Patient, p.Adder):
+        assert shown != [target for _, target in patient.pairs[:8]]
     reported = patient.reported_accuracy()
     if kind in (p.NotShifted, p.NoCausalMask, p.ShiftedTwice):
         assert patient.validation_loss() < 0.03 and reported < 0.4
@@ -86,6 +92,19 @@ def test_a_case_keeps_its_secret_until_the_student_commits():
     case.cause.value = p.Undertrained.cause
     case.commit.click()
     assert "No: padding is counted" in case.reply.value and "ones_like" in case.reply.value
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("kind", [p.WrongStart, p.NotShifted])
+def test_the_seed_that_misled(kind):
+    test_verdicts_and_signs_over_seeds(kind, 1)
+
+
+def test_the_clinic_names_its_end_token(monkeypatch):
+    monkeypatch.setattr(p.Patient, "steps", lambda _: 0)
+    monkeypatch.setattr(clinic, "diagnose", spy := Mock(return_value=Report("healthy")))
+    Case(p.Patient()).run_diagnose()
+    assert spy.call_args.kwargs["eos"] == END
 
 
 def test_the_pretrained_part_is_skipped_with_one_sentence(monkeypatch, capsys):

@@ -8,7 +8,7 @@ import unicodedata
 import pytest
 import torch
 
-from course_utils import models
+from course_utils import diagnose, models
 from course_utils.models import END, PAD, Batch, Task, Vocabulary
 from course_utils.models.tokens import UNKNOWN
 from course_utils.support import layout
@@ -192,3 +192,14 @@ def test_the_docs_go_from_a_file_to_a_diagnosis(tmp_path, monkeypatch, capsys):
     for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(block, names)
     assert names["scores"].success > 0.8 and capsys.readouterr().out.endswith("healthy\n")
+
+
+@pytest.mark.kernel
+def test_a_model_is_not_called_weak_for_sources_that_it_cannot_read(tmp_path):
+    rows = "".join(f"day{n} now,{'odd' if n % 2 else 'even'} day\n" for n in range(300))
+    (tmp_path / "pairs.csv").write_text("source,target\n" + rows)
+    task = Task.from_file(tmp_path / "pairs.csv", by="words")
+    model = models.EncoderDecoder(task, width=16, attention=True)
+    models.Trainer(task, model).train(60)
+    report = diagnose(*models.two_paths(model, task), is_right=task.is_right)
+    assert (report.verdict, report.findings[0].name) == ("harness", "unknown-source-tokens")
