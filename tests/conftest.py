@@ -6,6 +6,7 @@ from traitlets.config import Config
 
 from course_utils.authoring.publish import publish
 from course_utils.support import kernel
+from course_utils.work import progress
 from tests.helpers.browsing import Lab, launch_browser
 
 
@@ -13,6 +14,14 @@ from tests.helpers.browsing import Lab, launch_browser
 def browser():
     with launch_browser() as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def own_progress(monkeypatch, tmp_path_factory, request):
+    """A test that clicks a button in this process must not remember it for the next test."""
+    if "tests/labs" in request.path.as_posix():
+        folder = tmp_path_factory.mktemp("progress")
+        monkeypatch.setattr(progress, "_folder", lambda: folder)
 
 
 @pytest.fixture
@@ -27,6 +36,7 @@ def shell(monkeypatch):
     """IPython in this process, with the course's hook on each cell."""
     monkeypatch.setattr(kernel, "cell_errors", {})
     monkeypatch.setattr(kernel, "typed", {})
+    monkeypatch.setattr(kernel, "last_run", {})
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # a shell replaces it
     shell = InteractiveShell(config=Config(HistoryManager={"enabled": False}))
     shell.events.register("post_run_cell", kernel.remember_cell)

@@ -16,7 +16,7 @@ from .syllabus import routes, syllabus
 SHIPPED = [
     *("start.py", "requirements.txt", "pyproject.toml", "course_utils/models/README.md"),
     *(".gitignore", ".gitattributes", "LICENSE*", "binder/*", "notebooks/*/*.ipynb"),
-    f"notebooks/*/{GLOSSARY}",
+    *(f"notebooks/*/{GLOSSARY}", "jupyter-config/*"),
     *(f"course_utils/**/*.{kind}" for kind in ("py", "typed", "toml", "json", "npz")),
     *(f"course_utils/**/*.{kind}" for kind in ("css", "html", "j2", "js")),
     *(f"docs/{page}" for page in ("lab.png", "lab.md", "cheat-sheet.md", "your-work.md")),

@@ -21,14 +21,15 @@ from ..grading.verdicts.sandbox import Sandbox
 from ..support import layout
 from ..support.console import say
 from ..support.layout import CourseError
-from ..work.folder import work_folder
+from ..work.folder import other_folder, work_folder
+from ..work.stamps import is_edited
 
 SIGNS = {"right": "✓", "not attempted": "○", "wrong": "✗"}
 
 
 def report_progress(paths: Sequence[Path]) -> None:
     """Run the visible checks on the saved notebooks, and say what is done and what is next."""
-    paths = paths or [work_folder()]
+    paths = paths or _own_work()
     lessons = released_lessons(layout.NOTEBOOKS)
     choice = _read(paths, lessons)
     for problem in choice.problems:
@@ -49,6 +50,12 @@ def report_progress(paths: Sequence[Path]) -> None:
     done = sum(outcome.state == "right" for state in states for outcome in state.values())
     say(f"\n{done} of {sum(map(len, states))} done, by the checks that you can see.")
     say(_next(found, states, lessons))
+
+
+def _own_work() -> list[Path]:
+    folder = work_folder()
+    other = other_folder(folder)
+    return [folder, *filter(is_edited, layout.lessons(other).values() if other else [])]
 
 
 def _read(paths: Sequence[Path], lessons: list[Lesson]) -> Recognised:

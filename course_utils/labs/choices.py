@@ -9,11 +9,14 @@ from ..assess.judging import judge
 from ..assess.writing import MultipleChoice
 from ..bank import catalog
 from ..support.kernel import is_grading
-from .panel import Panel, button, notice, paragraph, prose
+from ..work import progress
+from .panel import Panel, button, notice, paragraph, prose, remembered
 
 
 class QuestionBox(widgets.VBox):
-    def __init__(self, heading: str, question: MultipleChoice, one_try: bool) -> None:
+    def __init__(self, heading: str, question: MultipleChoice, one_try: bool, key: str) -> None:
+        """The choice is remembered under `key`."""
+        self.key = key
         self.part, self.one_try = question.part(), one_try
         self.choices = self.part.choices
         self.right_letter = ascii_uppercase[self.choices.index(self.part.reference)]
@@ -28,21 +31,25 @@ class QuestionBox(widgets.VBox):
             for letter, text in zip(self.buttons, self.choices, strict=True)
         ]
         super().__init__([widgets.HTML(self.asked), *rows, self.reply])
+        earlier = progress.recall().get(key, {}).get("choice", -1)
+        if earlier in range(len(self.choices)):
+            self.reply.value = self._reply_to(int(earlier))
 
     def choose(self, index: int) -> None:
-        if self.one_try and self.reply.value:
-            return
+        if not (self.one_try and self.reply.value):
+            self.reply.value = self._reply_to(index) + remembered(self.key, choice=index)
+
+    def _reply_to(self, index: int) -> str:
         for position, letter in enumerate(self.buttons):
             letter.button_style = "primary" if position == index else ""
         verdict = judge(self.part, self.choices[index])
         if verdict.state == "right":
             # Neither "Yes" nor "No", which may be among the choices.
-            self.reply.value = self._answer(f"{ascii_uppercase[index]} is right.")
-            return
+            return self._answer(f"{ascii_uppercase[index]} is right.")
         reply = notice("wrong", f"{ascii_uppercase[index]} is not right.", prose(verdict.message))
         if self.one_try:
             reply += self._answer(f"It is {self.right_letter}.")
-        self.reply.value = reply
+        return reply
 
     def _answer(self, heading: str) -> str:
         return notice("right", heading, prose(self.part.worked[0]))
@@ -58,7 +65,9 @@ class QuestionBox(widgets.VBox):
 def forecast(name: str) -> Panel | None:
     """Ask for a guess. The answer appears only after a choice, and the choice is final."""
     question = MultipleChoice(**catalog.find("forecasts", name)[1])
-    return _ask(f"Forecast: {question.ask}", {"Forecast.": question}, one_try=True)
+    return _ask(
+        f"Forecast: {question.ask}", [QuestionBox("Forecast.", question, True, f"forecast/{name}")]
+    )
 
 
 def self_test(lesson: str) -> Panel | None:
@@ -66,14 +75,16 @@ def self_test(lesson: str) -> Panel | None:
     if lesson not in catalog.lessons():
         raise ValueError(f"lesson must be a lesson's id, such as '00-start', but is {lesson!r}")
     questions = catalog.lessons()[lesson]["self_test"]
-    numbered = {f"{number}.": MultipleChoice(**each) for number, each in enumerate(questions, 1)}
-    return _ask(f"Self-test: {len(numbered)} questions", numbered, one_try=False)
+    boxes = [
+        QuestionBox(f"{number}.", MultipleChoice(**each), False, f"self-test/{lesson}/{number}")
+        for number, each in enumerate(questions, 1)
+    ]
+    return _ask(f"Self-test: {len(boxes)} questions", boxes)
 
 
-def _ask(summary: str, headed: dict[str, MultipleChoice], one_try: bool) -> Panel | None:
+def _ask(summary: str, questions: list[QuestionBox]) -> Panel | None:
     if is_grading():
         return None
-    questions = [QuestionBox(heading, each, one_try) for heading, each in headed.items()]
 
     def still() -> str:
         return "".join(each.still() for each in questions)

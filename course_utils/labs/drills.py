@@ -10,13 +10,15 @@ from ..bank import recall
 from ..bank.loading import draw_question, drills_named, drills_of
 from ..plots.colours import CORRECT, ERROR, FAINT
 from ..support.kernel import is_grading
+from ..work import progress
 from .cards import Card, PartBox
 from .choices import QuestionBox
 from .mastery import Mastery
-from .panel import Panel, button, paragraph, prose
+from .panel import Panel, button, paragraph, prose, remembered
 
 LOOKS = {
     "not tried": ("○", FAINT, "00"),
+    "due again": ("↻", FAINT, "22"),
     "missed": ("✗", ERROR, "22"),
     "right once": ("◐", CORRECT, "22"),
     "mastered": ("✓", CORRECT, "66"),
@@ -27,7 +29,7 @@ def recall_cards() -> Panel | None:
     """The five cards of the drill sheet. Each keeps its answer until one has been given."""
     if is_grading():
         return None
-    last = QuestionBox("Card 5.", recall.LAST_CARD, one_try=True)
+    last = QuestionBox("Card 5.", recall.LAST_CARD, one_try=True, key="card/5")
     cards = [last]
     # A card comes only after the one before it, since card 2 quotes the answer to card 1.
     for number, part in reversed(list(enumerate(recall.cards(), 1))):
@@ -35,6 +37,8 @@ def recall_cards() -> Panel | None:
         card = PartBox(f"Card {number}.", part, partial(_turn_up, cards[0]))
         card.reveal.disabled = True
         cards.insert(0, card)
+    for number, card in enumerate(cards[:-1], 1):
+        _remember_answer(card, f"card/{number}")
 
     def still() -> str:
         markup = last.still()
@@ -46,6 +50,17 @@ def recall_cards() -> Panel | None:
     panel = Panel(cards, "Five recall cards", {"text/html": still()})
     panel.keep_on_change(still, *(card.reply for card in cards))
     return panel
+
+
+def _remember_answer(card: PartBox, key: str) -> None:
+    if earlier := progress.recall().get(key, {}).get("answer"):
+        card.entry.value = str(earlier)
+        card.check()
+
+    def keep(_: object) -> None:
+        card.steps.value += remembered(key, answer=card.checked)
+
+    card.reply.observe(keep, "value")
 
 
 def _turn_up(card: widgets.Widget, _: bool) -> None:
@@ -66,7 +81,11 @@ class Drills(Panel):
         if not drills:
             raise ValueError(f"unit must be 1, 2, 3 or 4, but is {unit!r}")
         self.drills = {drill.id: drill for drill in drills}
-        self.random, self.mastery = Random(seed), Mastery(self.drills)
+        entries = progress.recall()
+        earlier = {
+            name: entries[f"drill/{name}"] for name in self.drills if f"drill/{name}" in entries
+        }
+        self.random, self.mastery = Random(seed), Mastery(self.drills, earlier)
         self.map, self.slot, self.previous = widgets.HTML(), widgets.VBox(), widgets.HTML()
         self.next = button("Next problem", self.next_problem, button_style="primary")
         super().__init__([self.map, self.slot, widgets.HBox([self.next]), self.previous], "Drills")
@@ -105,6 +124,9 @@ class Drills(Panel):
 
     def _record(self, right: bool) -> None:
         self.mastery.record(self.name, right)
+        self.previous.value += remembered(
+            f"drill/{self.name}", streak=self.mastery.streak[self.name]
+        )
         self._draw_map()
 
     def _draw_map(self) -> None:
@@ -116,4 +138,7 @@ class Drills(Panel):
             label = f"<b>{prose(drill.title)}</b><br><small><code>{name}</code></small>"
             tiles += f'<div style="{style}">{label}<br>{sign} {state}</div>'
         grid = "display:grid;grid-template-columns:repeat(4,1fr);gap:6px;line-height:1.5"
-        self.map.value = f'<div style="{grid}">{tiles}</div>'
+        titles = "; ".join(self.drills[name].title for name in self.mastery.review)
+        review = "<b>Review first.</b> You missed these last time, or they are due again:"
+        reminder = paragraph(f"{review} {prose(titles)}.") if titles else ""
+        self.map.value = f'<div style="{grid}">{tiles}</div>{reminder}'

@@ -48,7 +48,8 @@ class Hints(widgets.VBox):
     def open_next(self) -> None:
         if self.opened < len(self.hints):
             title, hint = self.hints[self.opened]
-            self.text.value += paragraph(f"<b>{prose(title)}.</b> {prose(hint)}")
+            stop = "" if title.rstrip("”\"'`").endswith((".", "?", "!", ":")) else "."
+            self.text.value += paragraph(f"<b>{prose(title)}{stop}</b> {prose(hint)}")
         elif self.opened == len(self.hints):
             solution = worked_solution(self.name)
             absent = paragraph("This copy of the course has no solutions. Ask your instructor.")

@@ -1,6 +1,8 @@
 """The buttons that draw a mock exam and mark it."""
 
+import contextlib
 import html
+import json
 import sys
 from collections import Counter
 from collections.abc import Mapping
@@ -10,11 +12,13 @@ from typing import Any
 import ipywidgets as widgets
 from IPython.display import Markdown
 
+from ..assess.comparing import brief
 from ..assess.parts import Part, Verdict
 from ..bank import catalog
 from ..exam.folder import read_paper
 from ..exam.mock import write_mock
 from ..exam.paper import Paper, checked_form, shown_key
+from ..support import kernel
 from ..support.layout import CourseError
 from .checking import form_of, verdict_on
 from .panel import Panel, button, notice, paragraph, preformatted, prose
@@ -41,16 +45,50 @@ def mark_mock_exam(key: str) -> Panel:
         return Panel([widgets.HTML(prose(problem))], problem)
 
     def finish() -> None:
-        if not result.value and (problems := _problems(paper, namespace)):
-            advice = "If you did answer, run all the cells. Press again to be marked as it is."
-            result.value = problems + paragraph(advice)
+        if changed := _changed_since_run(paper, key):
+            advice = "Choose Run ▸ Run All Cells, save the notebook, and press Finish again."
+            heading = f"The saved notebook differs from what was run: {', '.join(changed)}."
+            result.value, confirm.layout.display = notice("crashed", heading, advice), "none"
             return
-        result.value = report(paper, namespace)
-        panel.keep(result.value)
+        result.value = _problems(paper, namespace) + _answers_given(paper, namespace)
+        confirm.layout.display = None
 
-    action = "Finish, and mark my paper"
-    panel = Panel([widgets.HBox([button(action, finish)]), result], action)
+    def mark() -> None:
+        if _changed_since_run(paper, key):
+            return finish()
+        result.value, confirm.layout.display = report(paper, namespace), "none"
+        return panel.keep(result.value)
+
+    # A second button in another place, so that a double click gives nothing away.
+    action, confirm = "Finish, and mark my paper", button("Mark these answers", mark)
+    confirm.layout.display = "none"
+    panel = Panel([widgets.HBox([button(action, finish)]), result, widgets.HBox([confirm])], action)
     return panel
+
+
+def _changed_since_run(paper: Paper, key: str) -> list[str]:
+    """The answers whose saved cell is not the code that ran. A kernel cannot see the page."""
+    changed = []
+    for path in Path().glob("*.ipynb") if kernel.last_run else ():
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            cells = {c["id"]: "".join(c["source"]) for c in json.loads(path.read_bytes())["cells"]}
+            if any(key in source for source in cells.values()):
+                names = [name for name, part in paper.parts.items() if part.form != "words"]
+                changed.append([n for n in names if cells.get(n) != kernel.last_run.get(n)])
+    return min(changed, key=len, default=[])  # of several copies, the one that was run counts
+
+
+def _answers_given(paper: Paper, namespace: Mapping[str, Any]) -> str:
+    lines = [
+        kernel.last_run.get(name) or f"{name} = {brief(namespace.get(name, ...))}"
+        for name, part in paper.parts.items()
+        if part.form != "words"
+    ]
+    advice = (
+        "These answers will be marked. If one differs from your page, run all the cells, save, "
+        "and press Finish again."
+    )
+    return paragraph(advice) + preformatted("\n".join(lines))
 
 
 def _problems(paper: Paper, namespace: Mapping[str, Any]) -> str:
@@ -82,7 +120,10 @@ def report(paper: Paper, namespace: Mapping[str, Any]) -> str:
             revisit.update(dict.fromkeys(question.lessons, lost.get(part.name, 0)))
     titles = {lesson[:2]: built["title"] for lesson, built in catalog.lessons().items()}
     lessons = "; ".join(titles.get(lesson, lesson) for lesson, _ in (+revisit).most_common())
-    advice = f"<b>Lessons to revisit,</b> where you lost most first: {html.escape(lessons)}."
+    advice = (
+        "<b>Lessons to revisit,</b> beginning with the one where you lost the most points: "
+        f"{html.escape(lessons)}."
+    )
     return heading + paragraph(advice if lessons else "There is no lesson to revisit.") + details
 
 

@@ -9,6 +9,8 @@ from IPython.display import DisplayHandle, display
 
 from ..plots.colours import CORRECT, ERROR, FAINT
 from ..support.markup import with_code
+from ..work import progress
+from .saving import STILL_ID, leave_still
 from .stills import LIVE, WIDGET_VIEW, framed, live_half
 
 SIGNS = {
@@ -38,7 +40,8 @@ class Panel(widgets.VBox):
         """Make this the still, so that it is what the notebook saves."""
         self.still = {"text/html": markup}
         if self.saved:
-            self.saved.update(self._still_output(), raw=True)
+            self.saved.update(self._still_output(), raw=True, metadata=self._still_metadata())
+            leave_still(self.saved.display_id, self._still_output())
 
     def keep_on_change(self, draw: Callable[[], str], *parts: widgets.Widget) -> None:
         for part in parts:
@@ -48,9 +51,12 @@ class Panel(widgets.VBox):
         markup = framed(self.still.get("text/html", prose(self.summary)))
         return {**self.still, "text/html": markup, "text/plain": self.summary}
 
+    def _still_metadata(self) -> dict[str, str]:
+        return {STILL_ID: self.saved.display_id} if self.saved else {}
+
     def _ipython_display_(self) -> None:
         self.saved = self.saved or DisplayHandle()
-        self.saved.display(self._still_output(), raw=True)
+        self.saved.display(self._still_output(), raw=True, metadata=self._still_metadata())
         display(live_half(self._repr_mimebundle_()[WIDGET_VIEW]), raw=True)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
@@ -74,6 +80,15 @@ def notice(state: str, heading: str, markup: str = "") -> str:
     sign, colour = SIGNS[state]
     edge = f"border-left:4px solid {colour};padding:4px 10px;line-height:1.5"
     return f'<div role="status" style="{edge}"><b>{sign} {html.escape(heading)}</b> {markup}</div>'
+
+
+def remembered(key: str, **entry: Any) -> str:
+    """Keep an answer for the next visit. Returns a notice if that was not possible."""
+    try:
+        progress.remember(key, **entry)
+    except OSError as error:
+        return notice("crashed", "This answer will not be remembered.", prose(str(error)))
+    return ""
 
 
 def button(text: str, action: Callable[[], Any], **options: Any) -> widgets.Button:

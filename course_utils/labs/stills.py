@@ -2,23 +2,26 @@
 
 A panel is two outputs: its still, and then its widget. Where the notebook is trusted, the still's
 style shows the widget if it has come alive, and the still if not. Where it is not trusted, Jupyter
-drops both the style and the widget, which leaves the still. So no server needs a setting.
+drops both the style and the widget, which leaves the still.
 """
 
 from typing import Any
 
+from .saving import STILL_ID
+
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 LIVE = "course-live"
+_ALIVE = f".{LIVE}:not(.jupyter-widgets-disconnected)"  # a restart of the kernel disconnects it
 _OUTPUT = ".jp-OutputArea-child"
 # The first rule is for other front ends, which would show the still beside the widget.
 _BEFORE = f"""<style>
 .course-still {{display:none}}
 {_OUTPUT} .course-still {{display:block}}
-{_OUTPUT}:has(.course-still):has(+ * .{LIVE}),
-{_OUTPUT}:has(.course-still) + {_OUTPUT}:not(:has(.{LIVE})) {{display:none}}
+{_OUTPUT}:has(.course-still):has(+ * {_ALIVE}),
+{_OUTPUT}:has(.course-still) + {_OUTPUT}:not(:has({_ALIVE})) {{display:none}}
 </style><div class="course-still" style="max-width:860px">"""
 _AFTER = """<div style="padding:4px 0"><small><i>This is a saved view. To bring the controls back,
-choose Run ▸ Run All Cells.</i></small></div></div>"""
+run this cell again. After a restart, run the cells above it first.</i></small></div></div>"""
 
 
 def framed(markup: str) -> str:
@@ -28,6 +31,8 @@ def framed(markup: str) -> str:
 def without_widgets(outputs: list[Any]) -> list[Any]:
     """For a stored run, which never has a kernel behind it: each still alone, with no frame."""
     kept = [output for output in outputs if not _is_live_half(output.get("data", {}))]
+    for output in kept:
+        output.get("metadata", {}).pop(STILL_ID, None)
     for data in (output.get("data", {}) for output in kept):
         data.pop(WIDGET_VIEW, None)  # of a widget that is not the course's
         if data.get("text/html", "").startswith(_BEFORE):

@@ -1,6 +1,7 @@
 """The live lab's curves. They are SVG, because matplotlib would take longer than the training."""
 
 import base64
+import html
 import math
 import re
 from collections.abc import Callable, Sequence
@@ -59,6 +60,12 @@ class Plot:
         paint = f'style="fill:none;stroke:{themed(colour)}" stroke-linejoin="round"'
         self.marks.append(f'<polyline points="{self._path(points)}" {paint} {weight} {style}/>')
 
+    def number(self, points: Points, record: Record) -> None:
+        """An earlier run's number, just under the end of its line."""
+        step, value = points[-1]
+        x, y = self.across(step) - 3, self.level(value) + 11
+        self.marks.append(_text(x, y, record.about.get("run", ""), 'text-anchor="end"'))
+
     def area(self, outline: Points, colour: str) -> None:
         self.marks.append(f'<polygon points="{self._path(outline)}" fill="{colour}30"/>')
 
@@ -98,6 +105,8 @@ def live_curves(record: Record, earlier: Sequence[Record], plan: Callable[[int],
             main.line(forced, FORCED, faint=faint)
             main.line(own, SELF_FED, DASHED, faint)
             gap.line(gaps, SELF_FED, faint=faint)
+            if faint:
+                main.number(own, each)
             if kind == "accuracy":
                 gap.line(measure(each, "aligned_gap"), ERROR, DOTTED, faint)
         main.name_ends([(forced[-1], "forced", FORCED), (own[-1], "self-fed", SELF_FED)])
@@ -131,6 +140,8 @@ def curves_without_gaps(
         plot = Plot(title, x, 20, 166, _span(records), top, form)
         for each in records:
             plot.line(measure(each, name), colour, faint=each is not record)
+        for each in earlier:
+            plot.number(measure(each, name), each)
         plot.name_ends([(measure(record, name)[-1], label, colour)])
         marks += plot.marks + _epsilon_plot(records, x, plan)
     return _svg(marks, records, f"{record.readings[-1].success:.0%} of outputs are right")
@@ -163,8 +174,23 @@ def _svg(marks: list[str], records: Sequence[Record], finding: str) -> str:
         f"Training curves. At update {records[-1].readings[-1].step} {finding}. "
         f"Earlier runs, as faint lines: {len(records) - 1}."
     )
-    frame = f'viewBox="0 0 {2 * COLUMN + 8} 260" width="100%" font-size="10.5" fill="currentColor"'
+    for row, each in enumerate(records[:-1]):
+        marks = [*marks, _text(LEFT, 274 + 13 * row, html.escape(_described(each)), "")]
+    height = 260 + (13 * len(records) - 6 if records[1:] else 0)
+    frame = (
+        f'viewBox="0 0 {2 * COLUMN + 8} {height}" width="100%" font-size="10.5" fill="currentColor"'
+    )
     return f'<svg role="img" aria-label="{alt}" {frame}>{"".join(marks)}</svg>'
+
+
+def _described(record: Record) -> str:
+    """The key to an earlier run's thin lines."""
+    first, last, lowest = record.epsilons[0], record.epsilons[-1], min(record.epsilons)
+    epsilon = (
+        f"{first:.2g}" if lowest == max(record.epsilons) else f"from {first:.2g} to {last:.2g}"
+    )
+    run, model, seed = (record.about.get(key, "?") for key in ("run", "model", "seed"))
+    return f"Thin lines marked {run}: {model}, seed {seed}, ε {epsilon}, {record.steps:,} updates"
 
 
 def as_image(curves: str) -> str:

@@ -16,6 +16,8 @@ _ASSIGNMENT = re.compile(r"^(\w+) *=(?!=)([^#\n]*)", re.MULTILINE)
 cell_errors: dict[str, BaseException] = {}
 # For each name, the text that was last put after its `=`. Python cannot read 0,5 or 50%.
 typed: dict[str, str] = {}
+# For each cell's id, the code that it held when it was last run.
+last_run: dict[str, str] = {}
 
 
 def is_grading() -> bool:
@@ -51,6 +53,8 @@ def remember_cell(result: Any) -> None:
     if result is None:
         return
     typed.update(assignments(result.info.raw_cell))
+    if cell_id := getattr(result.info, "cell_id", None):
+        last_run[cell_id] = result.info.raw_cell
     error = result.error_before_exec or result.error_in_exec
     if not (error or cell_errors):
         return

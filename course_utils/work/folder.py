@@ -17,6 +17,14 @@ def work_folder() -> Path:
     return next(filter(_units, [layout.ROOT / WORK, layout.NOTEBOOKS]), folder)
 
 
+def other_folder(folder: Path) -> Path | None:
+    """The course's folder has lessons in both work/ and notebooks/, and a student may use both."""
+    names = {WORK: "notebooks", "notebooks": WORK}
+    folder = folder.resolve()
+    other = folder.with_name(names[folder.name]) if folder.name in names else None
+    return other if other and _is_checkout(folder.parent) and _units(other) else None
+
+
 def folder_to_fill() -> Path:
     """The same folder. Far from any it is a new work/, since the course's own may be shared."""
     here = Path.cwd()

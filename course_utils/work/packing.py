@@ -16,8 +16,10 @@ from pathlib import Path, PurePosixPath
 
 from ..support.files import write_file
 from ..support.layout import CourseError
+from .folder import other_folder
 from .glossary import is_untouched_glossary
-from .stamps import is_edited
+from .progress import NAME as PROGRESS
+from .stamps import is_begun, is_edited
 from .zips import MB, Zip, is_folder, is_litter
 
 FORMAT = 1
@@ -37,10 +39,17 @@ class Pack:
 
 
 def pack(folder: Path) -> Pack:
-    """Every file in the folder, but for lessons that are still blank and earlier packs."""
+    """Every file in the folder, but for lessons that were never begun and earlier packs."""
     if not folder.is_dir():
         raise CourseError(f"{folder} is not a folder. Name the folder that holds your lessons.")
-    files = list(itertools.islice(_work_in(folder), MAX_FILES))
+    named: dict[str, Path] = {}
+    for place in filter(None, [folder, other_folder(folder)]):
+        for file in itertools.islice(_work_in(place), MAX_FILES):
+            name = file.relative_to(place)
+            if name.as_posix() in named:
+                name = name.with_stem(f"{name.stem} ({place.name})")
+            named[name.as_posix()] = file
+    files = list(named.values())
     if not files:
         raise CourseError("There is nothing to pack: no lesson has saved work in it yet.")
     if len(files) >= MAX_FILES or sum(file.stat().st_size for file in files) >= MAX_BYTES:
@@ -49,7 +58,6 @@ def pack(folder: Path) -> Pack:
             f"Move what is not your work out of {folder}, and pack again."
         )
     now = datetime.now(UTC)
-    named = {file.relative_to(folder).as_posix(): file for file in files}
     content = _zipped(named, now, without_outputs=False)
     if too_large := len(content) > MAX_UPLOAD:
         content = _zipped(named, now, without_outputs=True)
@@ -96,7 +104,8 @@ def _work_in(folder: Path) -> Iterator[Path]:
         for file in (Path(parent, name) for name in sorted(names)):
             if not file.is_file() or is_litter(PurePosixPath(file.name)):
                 continue
-            if not (_is_blank(file) or _is_pack(file) or file.name == MANIFEST):
+            is_untouched = _is_blank(file) and not (file.suffix == ".ipynb" and is_begun(file))
+            if not (is_untouched or _is_pack(file) or file.name == MANIFEST):
                 yield file
 
 
@@ -140,6 +149,13 @@ def _place(data: bytes, saved: tuple[int, ...], target: Path) -> str:
     """Clocks differ between machines, so no file is judged to be the older one: both are kept."""
     stem = re.sub(r" \(restored( \d+)?\)$", "", target.stem)
     labels = itertools.chain(["restored"], (f"restored {n}" for n in itertools.count(2)))
+    if (
+        target.suffix == ".ipynb"
+        and target.exists()
+        and not _is_blank(target)
+        and not is_edited(data)
+    ):
+        return "the copy here has answers and the packed one has none, so yours was kept"
     place = target
     while place.exists() and not _is_blank(place):
         if place.is_file() and _same_work(place.read_bytes(), data):
@@ -148,6 +164,8 @@ def _place(data: bytes, saved: tuple[int, ...], target: Path) -> str:
     write_file(place, data)
     if place == target:
         return "restored"
+    if target.name.startswith(PROGRESS):
+        return "added to what is remembered here"
     # Of two copies with as many answers the newer is graded, so this one must not look new.
     with contextlib.suppress(ValueError):
         os.utime(place, (time.time(), calendar.timegm(saved)))

@@ -37,31 +37,30 @@ def stamped(notebook: NotebookNode) -> str | None:
 
 def edition(path: Path) -> str | None:
     """The fingerprint that a student notebook was released with, if it can be read."""
-    return _fingerprints(path)[0]
+    notebook = _parsed(path)
+    return stamped(notebook) if notebook else None
 
 
-def is_edited(path: Path) -> bool:
+def is_edited(file: Path | bytes) -> bool:
     """Whether a student notebook holds anyone's work. One that cannot be read might."""
-    released, now = _fingerprints(path)
-    return released is None or released != now
+    notebook = _parsed(file)
+    return notebook is None or stamped(notebook) != fingerprint(notebook)
 
 
 def is_begun(path: Path) -> bool:
     """Whether a student has edited a notebook or run a cell of it, and then saved it."""
-    cells = _cells(path)
-    return bool(cells) and (is_edited(path) or any(cell.get("execution_count") for cell in cells))
+    notebook = _parsed(path)
+    if notebook is None:
+        return False
+    was_run = any(cell.get("execution_count") for cell in notebook.cells)
+    return was_run or stamped(notebook) != fingerprint(notebook)
 
 
-def _cells(path: Path) -> list[NotebookNode]:
+def _parsed(file: Path | bytes) -> NotebookNode | None:
     try:
-        return nbformat.v4.reads(path.read_text(encoding="utf-8-sig")).cells
+        data = file if isinstance(file, bytes) else file.read_bytes()
+        notebook = nbformat.v4.reads(data.decode("utf-8-sig"))
+        stamped(notebook), fingerprint(notebook)  # each fails on a notebook of the wrong shape
     except Exception:  # nbformat raises many kinds of error for a damaged file
-        return []
-
-
-def _fingerprints(path: Path) -> tuple[str | None, str | None]:
-    try:
-        notebook = nbformat.v4.reads(path.read_text(encoding="utf-8-sig"))
-        return stamped(notebook), fingerprint(notebook)
-    except Exception:  # nbformat raises many kinds of error for a damaged file
-        return None, None
+        return None
+    return notebook

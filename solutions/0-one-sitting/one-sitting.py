@@ -355,6 +355,7 @@ Exercise(
     hidden=[
         {"true_token": 11, "own_token": 14, "coin": 0.63, "epsilon": 0.71},
         {"true_token": 17, "own_token": 12, "coin": 0.26, "epsilon": 0.15},
+        {"true_token": 13, "own_token": 19, "coin": 0.12, "epsilon": 0.33},
     ],
     hints=[
         ("Where do I start?", "Use `if` to compare `coin` with `epsilon`."),

@@ -113,8 +113,8 @@ def test_compiling_passes_over_a_broken_file(script, tmp_path, workers):
 @pytest.mark.parametrize(
     ("command", "tools"),
     [
-        *((command, {"nbgrader"}) for command in ("build", "grade", "exam", "publish", "bench")),
-        ("site", {"nbgrader", "sphinx"}),
+        *((command, {"nbgrader"}) for command in ("grade", "exam", "publish", "bench")),
+        *((command, {"nbgrader", "sphinx"}) for command in ("build", "site")),
         ("test", TOOLS),
     ],
 )

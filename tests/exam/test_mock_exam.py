@@ -35,7 +35,7 @@ def test_the_report_has_the_mark_the_working_and_the_lessons(seed):
     assert f"Your mark: 0 of {total}" in report(paper, {})
     page = report(paper, answers | {first.parts[-1].name: -123})
     assert f"{total - 1} of {total}" in page and page.count("<details open>") == 1
-    assert f"first: {first.lessons[0]} · " in page and "A model answer" in page
+    assert f"points: {first.lessons[0]} · " in page and "A model answer" in page
 
 
 def test_each_mock_is_fresh_and_none_is_overwritten(tmp_path):
@@ -84,10 +84,21 @@ def test_in_a_published_copy_with_binders_settings(browser, tmp_path):
         lab.command("notebook:run-all-cells")
         finish = page.get_by_role("button", name="Finish, and mark my paper")
         result = lab.controls("Finish, and mark my paper")
-        finish.click()
+        lab.command("docmanager:save")
+        finish.dblclick()
         expect(result).to_contain_text(f"No answer to {skipped.name}.")
         expect(result).not_to_contain_text("Your mark")
+
+        # An answer that is changed and not run is neither marked nor passed over in silence.
+        page.locator(".cm-content", has_text=f"{skipped.name} = ...").fill(f"{skipped.name} = -7")
+        lab.command("docmanager:save")
+        result.get_by_role("button", name="Mark these answers").click()
+        expect(result).to_contain_text(f"differs from what was run: {skipped.name}.")
+        expect(result).not_to_contain_text("Your mark")
+        lab.command("notebook:run-all-cells")
+        lab.command("docmanager:save")
         finish.click()
+        result.get_by_role("button", name="Mark these answers").click()
         total = sum(part.points for part in paper.parts.values() if part.form != "words")
         expect(result).to_contain_text(f"Your mark: {total - 1} of {total}")
         expect(result).to_contain_text("Lessons to revisit")

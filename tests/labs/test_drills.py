@@ -4,10 +4,13 @@ import sys
 import ipywidgets as widgets
 import pytest
 
+from course_utils.assess.judging import judge
 from course_utils.bank import catalog
 from course_utils.bank.loading import drills_of
+from course_utils.bank.questions.schedule import epsilon_at
 from course_utils.labs.choices import forecast, self_test
 from course_utils.labs.drills import Drills, recall_cards
+from course_utils.labs.feedback import Hints
 from course_utils.labs.mastery import Mastery
 from tests.helpers.copies import run
 
@@ -138,3 +141,16 @@ def test_a_self_test_says_why_and_lets_you_try_again():
     assert "how accuracy scores it" in question.reply.value and "It is" not in question.reply.value
     question.buttons[1].click()
     assert "B is right." in question.reply.value
+
+
+def test_no_hint_has_two_stops():
+    for name in catalog.lessons()["02-cascade-and-gap"]["exercises"]:
+        hints = Hints(name)
+        hints.more.click()
+        assert "?</span></b>" in hints.text.value and "</span>.</b>" not in hints.text.value
+
+
+@pytest.mark.parametrize(("epoch", "says"), [(70, "below the floor"), (20, "`min`")])
+def test_a_forgotten_floor_is_not_called_min(epoch, says):
+    verdict = judge(epsilon_at(epoch, 0.01, 0.5), str(min(0.5, 1 - 0.01 * epoch)))
+    assert says in verdict.message and ("`min`" in verdict.message) == (says == "`min`")

@@ -1,10 +1,17 @@
 """A straight line with a floor."""
 
 from course_utils.arithmetic import linear_decay
-from course_utils.assess import Draw, Mistake, Question, Variant, calculation, mistakes
+from course_utils.assess import Advice, Draw, Mistake, Question, Variant, calculation, mistakes
 from course_utils.assess.mistakes import floor_epoch
 from course_utils.assess.parts import Part
 from course_utils.assess.working import printed
+
+BELOW_THE_FLOOR = Advice(
+    "This is the value of the line, but the line is below the floor by now. ε never goes below the "
+    "floor, so take the larger of the two.",
+    "Example 8: a straight line with a floor",
+    "06",
+)
 
 
 def reaches_floor(rate: float, floor: float) -> Part:
@@ -25,7 +32,7 @@ def epsilon_at(k: int, rate: float, floor: float) -> Part:
     line = 1 - rate * k
     epsilon = float(linear_decay(k, rate, floor))
     slips = [
-        Mistake(min(floor, line), mistakes.FLOOR_AS_CEILING),
+        Mistake(min(floor, line), mistakes.FLOOR_AS_CEILING if line > floor else BELOW_THE_FLOOR),
         Mistake(1 - epsilon, mistakes.EPSILON_SWAPPED),
     ]
     if line > floor:  # on the floor, one epoch more or less changes nothing

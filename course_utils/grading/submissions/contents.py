@@ -15,8 +15,10 @@ from .listing import File, members
 from .notebooks import Notebook, read_notebook
 
 _NOT_ARCHIVES = {".docx", ".xlsx", ".pptx", ".odt", ".npz", ".pt", ".pth"}  # though they are zips
-# What nbgrader's exchange and the live lab put among a student's files.
-_NOT_WORK = re.compile(r"timestamp\.txt|submission_secret\.txt|two-lanes(-\d+)?\.csv|glossary\.md")
+# What nbgrader's exchange and the course itself put among a student's files.
+_NOT_WORK = re.compile(
+    r"timestamp\.txt|submission_secret\.txt|two-lanes(-\d+)?\.csv|glossary\.md|course-progress.*\.json"
+)
 
 
 @dataclass(frozen=True)

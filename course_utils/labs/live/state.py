@@ -80,6 +80,7 @@ class LabState:
         self.run.trainer.feedback = self.feedback
         self.run.step()
         if self.steps == 1:
+            self.run.record.about |= {"run": str(len(history) + 1), "seed": str(self.seed)}
             history.append((self.run.record, self.seed))
 
     def earlier(self, count: int) -> list[Record]:
