@@ -1,15 +1,14 @@
 # %% [markdown]
 # # 15 · From an empty file
 #
-# **Could you build all of it yourself?**
+# **Could you build and train a sequence model yourself?**
 #
-# Unit 3 found faults. This unit cures them, and each cure is a change to a few lines of a training
-# loop or a decoding loop. So first make those lines your own. You will write the batching, the
-# encoder, the decoder and the training loop, with nothing but PyTorch, and measure the gaps of what
-# you have built. The lesson takes about <!--time 15-->2 hours<!---->.
+# Each cure in this unit changes a few lines of training or decoding code. First you will write that
+# code yourself, using only PyTorch. It has four pieces: the batch, the encoder, the decoder and the
+# training loop. You will then measure how well your model does with and without teacher forcing.
 #
-# Try each piece without looking back at [lesson 08](../2-train/08-write-the-decoder.ipynb). The
-# course's package only checks your answers here, and draws the figures.
+# Try not to look back at [lesson 08](../2-train/08-write-the-decoder.ipynb). The lesson takes
+# about <!--time 15-->2 hours<!---->.
 
 # %%
 import random
@@ -25,7 +24,7 @@ from course_utils import explore, plots, slider, yours_or_ours
 
 PAD, START, END = 0, 1, 2
 course.keep_your_work()
-torch.set_num_threads(1)  # so small a network runs best on one core
+torch.set_num_threads(1)  # a network this small runs best on one core
 
 # %% for_specs=true
 from course_utils.arithmetic.arguments import plain
@@ -43,8 +42,8 @@ from course_utils.assess.comparing import same
 # %% [markdown]
 # ## The data
 #
-# The task is new: read 5 to 9 letters from a to j, and write them in alphabetical order. The ids 0,
-# 1 and 2 are special, as before, so a is 3 and j is 12. We can make as many pairs as we like.
+# The model must read 5 to 9 letters from a to j, and write them in alphabetical order. The ids 0, 1
+# and 2 are the padding, start and end tokens. The letters have the ids 3 to 12.
 
 # %%
 SYMBOLS = "_^.abcdefghij"  # padding, start, end, and the letters
@@ -65,28 +64,28 @@ for source, target in draw_pairs(2, random.Random(0)):
 # %% [markdown]
 # ## The batch
 #
-# A network takes tables, and these pairs are lists of different lengths. PyTorch's `pad_sequence`
-# takes a list of tensors, and fills the short ones up with 0, which is our `PAD`.
+# A network needs rows of equal length. PyTorch's `pad_sequence` takes a list of tensors, and adds
+# zeros (our `PAD`) to the end of the short ones.
 
 # %%
 rows = [torch.tensor([5, 3, 4]), torch.tensor([7])]
-print(pad_sequence(rows, batch_first=True))  # batch_first: one example to a row
+print(pad_sequence(rows, batch_first=True))  # batch_first: each example is one row
 
 # %% [markdown]
 # ### Exercise: from pairs to tables
 #
-# *Code · 18 minutes · 2 points.* Write `make_batch`. `pairs` is a list of pairs like those above: a
-# source and a target, each a list of ids, and the target ends in `END`. Return three tensors of
-# ids, each with one row for each pair, and padded on the right as little as possible:
+# *Code · 18 minutes · 2 points.* Write `make_batch`. Each item of `pairs` is a source and a target.
+# Both are lists of ids, and the target ends in `END`. Return the three tensors of ids below, with
+# one row for each pair. Pad the rows on the right, and add no more padding than you need.
 #
 # | | shape | holds |
 # |---|---|---|
 # | `source` | (B, S) | the sources |
 # | `inputs` | (B, T) | what each step of the decoder is fed under teacher forcing |
-# | `target` | (B, T) | what each step is scored on |
+# | `target` | (B, T) | the token that each step should predict |
 #
-# B counts the pairs, and S and T are the longest source and the longest target. Where the target is
-# padding, the input does not matter.
+# B is the number of pairs. S is the length of the longest source, and T is the length of the
+# longest target. Where `target` holds padding, `inputs` may hold any token.
 
 
 # %% answer="make_batch"
@@ -95,7 +94,7 @@ def make_batch(pairs):
     def table(rows):
         return pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
 
-    # The inputs are the targets one step late. This line is the teacher.
+    # The inputs are the targets, moved one step later. This line is the teacher forcing.
     inputs = [[START, *target[:-1]] for _, target in pairs]
     return table([s for s, _ in pairs]), table(inputs), table([t for _, t in pairs])
     ### END SOLUTION
@@ -174,17 +173,17 @@ Exercise(
         ),
         (
             "What are the inputs?",
-            "The first step is fed `START`, and each later step the true token of the step before. So the last token of a target is never fed.",
+            "The first step is fed `START`, and each later step is fed the true token of the step before. The last token of a target is never fed.",
         ),
         (
             "`pad_sequence` complains about a list",
-            "It wants each row as a tensor: `[torch.tensor(row) for row in rows]`.",
+            "Each row must be a tensor: `[torch.tensor(row) for row in rows]`.",
         ),
     ],
     mistakes=[
         Mistake(
             batch_with(fed=list),
-            "The inputs equal the targets, so each step is fed its own answer. They should run one step behind.",
+            "The inputs equal the targets, so each step is fed the token that it should predict. Move the inputs one step later.",
         ),
         Mistake(
             batch_with(fed=lambda t: [START, *t]),
@@ -192,16 +191,16 @@ Exercise(
         ),
         Mistake(
             batch_with(fed=lambda t: [START, *t[1:]]),
-            "`START` has replaced the first token, and the rest have not moved. Drop the last token instead.",
+            "`START` has replaced the first token, and the other tokens have not moved. Put `START` before the first token, and drop the last token.",
         ),
         Mistake(batch_with(lambda t: [START, *t], lambda t: [*t, END]), SECOND_END),
         Mistake(
             batch_with(fed=lambda t: [START, *t], scored=lambda t: [START, *t]),
-            "`START` belongs only in the inputs, where it takes the place of the last token.",
+            "`START` belongs only in the inputs. Put it at the front of each input row, and drop that row's last token.",
         ),
         Mistake(
             batch_with(fed=lambda t: [*t[1:], PAD]),
-            "The inputs run one step ahead of the targets. They should run one step behind, and begin with `START`.",
+            "The inputs are the targets moved one step earlier. Move them one step later instead, and begin with `START`.",
         ),
         Mistake(
             batch_with(fed=lambda t: [PAD, *t[:-1]]),
@@ -209,7 +208,7 @@ Exercise(
         ),
         Mistake(
             batch_with(fed=lambda t: [t[-1], *t[:-1]]),
-            "The end token has come round to the front. The first step is fed `START`.",
+            "The end token has moved to the front. The first step is fed `START`.",
         ),
         Mistake(
             lambda pairs: [
@@ -237,7 +236,7 @@ Exercise(
         ),
         Mistake(
             lambda pairs: [make_batch(pairs)[at] for at in (0, 2, 1)],
-            "The order is `source, inputs, target`. The last two have changed places.",
+            "The order is `source, inputs, target`. You have swapped `inputs` and `target`.",
         ),
         Mistake(
             lambda pairs: [table.float() for table in make_batch(pairs)], mistakes.IDS_AS_FLOATS
@@ -254,37 +253,38 @@ Exercise(
 # %% [markdown]
 # ## The encoder
 #
-# This time the RNN is a **GRU**, a simpler cousin of the LSTM that has a hidden state and no cell.
-# You need three kinds of layer. W is the model's width, and V the size of its vocabulary.
+# Our RNN is a **GRU** (gated recurrent unit). It is simpler than an LSTM, because its only memory
+# is the hidden state. In this table of layers, V is the size of the vocabulary. W is the *width*:
+# how many numbers a hidden state holds.
 #
-# | make it with | call it with | and get |
+# | layer | input | output |
 # |---|---|---|
-# | `nn.Embedding(V, W)` | ids (B, T) | a row of numbers for each id: (B, T, W) |
-# | `nn.GRU(W, W, batch_first=True)` | rows (B, T, W) and, if it is not to start from zeros, a state (1, B, W) | two things: the hidden state after every step, (B, T, W), and the state after the last column, (1, B, W) |
-# | `nn.Linear(W, V)` | rows (B, T, W) | logits (B, T, V) |
+# | `nn.Embedding(V, W)` | ids (B, T) | a vector for each id (B, T, W) |
+# | `nn.GRU(W, W, batch_first=True)` | vectors (B, T, W), and an optional starting state (1, B, W) | two results: the hidden states of all steps (B, T, W), and the final state (1, B, W) |
+# | `nn.Linear(W, V)` | hidden states (B, T, W) | logits (B, T, V) |
 #
-# A network is a class built on `nn.Module`. Its `__init__` makes each layer once and keeps it on
-# `self`, which is how PyTorch finds the weights. Its `forward` uses them.
+# A network is a subclass of `nn.Module`. Its `__init__` method stores each layer on `self`, where
+# PyTorch finds the weights. Its `forward` method calls the layers.
 #
-# The encoder must sum a source up in one hidden state, the context. The GRU's second result looks
-# like just that.
+# The encoder must summarise a source in one hidden state, called the *context*. Could we use the
+# GRU's final state as the context?
 
 # %% forecast="padded-context"
 MultipleChoice(
-    "A short source is padded, because it shares a batch with a long one. Is the GRU's final state for it the same as if it were alone?",
+    "A short source is padded, because its batch also holds a long source. Does the GRU reach the same final state as it would for the short source alone?",
     right=2,
     choices=[
         (
             "Yes: a GRU skips padding",
-            "It does not know that 0 is special. To the embedding and the GRU, `PAD` is one more token.",
+            "The GRU does not know that 0 is special. It reads `PAD` like any other token.",
         ),
         (
             "No: the GRU reads the padding too",
-            "So the context would depend on the other rows of the batch, and in use there may be no other rows.",
+            "The amount of padding depends on the other rows of the batch, so the final state depends on them too. When the model is used later, there may be no other rows.",
         ),
         (
             "No: the rows of a batch are mixed",
-            "Each row goes through the GRU by itself. It is the row's own padding that changes the state.",
+            "Each row goes through the GRU by itself. The row's own padding changes the state.",
         ),
     ],
 )
@@ -301,10 +301,9 @@ for ids in ([5, 3], [5, 3, PAD, PAD]):
 # %% [markdown]
 # ### Exercise: the encoder
 #
-# *Code · 21 minutes · 3 points.* Finish `Encoder`, with one embedding and one GRU. Name them as you
-# like. `forward` takes padded sources (B, S), and returns the context: for each row, the hidden
-# state after its **last real token**. Give it the shape (1, B, W), so that the decoder's GRU can
-# start from it.
+# *Code · 21 minutes · 3 points.* Finish `Encoder`, with one embedding and one GRU. `forward` takes
+# padded sources (B, S), and returns the context (1, B, W). The context of a row is the hidden state
+# after its **last real token**, which is the last token that is not padding.
 
 
 # %% answer="Encoder"
@@ -319,7 +318,7 @@ class Encoder(nn.Module):
     def forward(self, source):
         ### BEGIN SOLUTION
         hidden, _ = self.gru(self.embedding(source))  # (B, S, W)
-        # A row with n real tokens has its last one at place n - 1.
+        # A row with n real tokens has its last real token at position n - 1.
         last = (source != PAD).sum(dim=1) - 1
         return hidden[torch.arange(len(source)), last][None]
         ### END SOLUTION
@@ -327,19 +326,19 @@ class Encoder(nn.Module):
 
 # %% spec="Encoder" points=3
 NO_LAYERS = Advice(
-    "This network has no weights to train. Make each layer in `__init__`, and keep it on `self`. A layer made in `forward` is new, and random, at every call.",
+    "This network has no weights to train. Make each layer in `__init__`, and store it on `self`. A layer that is made in `forward` gets new random weights at every call.",
     see="The encoder",
 )
 STEPS_FIRST = Advice(
-    "Without `batch_first=True`, the GRU takes the rows for steps and the steps for rows. Pass it, or transpose what goes in and what comes out.",
+    "Without `batch_first=True`, the GRU expects the steps on the first axis and the examples on the second axis. Pass `batch_first=True` when you make the GRU.",
     see="The encoder",
 )
 NOT_FLOAT32 = Advice(
-    "The result must keep the type of the layers, `torch.float32`, or the decoder's GRU cannot start from it. Do not convert it.",
+    "The result must have the type `torch.float32`, because the decoder's GRU needs that type. Do not convert the result.",
     see="The encoder",
 )
 CUT_OFF = Advice(
-    "The values may be right, but no gradient can flow back through them. Look for a step that cuts the gradient, such as `.item()`, `.detach()`, `torch.no_grad()` or `torch.tensor(...)`.",
+    "The values may be right, but no gradient can flow back through them. Look for code that stops the gradient, such as `.item()`, `.detach()`, `torch.no_grad()` or `torch.tensor(...)`.",
     see="The encoder",
 )
 
@@ -348,7 +347,7 @@ def with_known_weights(make, vocabulary, width, sizes):
     """Layers are found by their kind, so any names will do. `sizes` has each one's first weights."""
     network = make(vocabulary, width)
     if not isinstance(network, nn.Module):
-        raise Wrong("This must stay a class built on `nn.Module`.")
+        raise Wrong("This must stay a subclass of `nn.Module`.")
     if not list(network.parameters()):
         code = type(network).forward.__code__
         raise Wrong(NO_LAYERS) if code.co_names else NotImplementedError
@@ -357,7 +356,7 @@ def with_known_weights(make, vocabulary, width, sizes):
         layers = [layer for layer in network.modules() if isinstance(layer, kind)]
         if len(layers) != 1:
             raise Wrong(
-                f"This needs one `nn.{kind.__name__}`, and has {len(layers)}. Make each layer of the table once, in `__init__`, and keep it on `self`."
+                f"Your network needs one `nn.{kind.__name__}`, but it has {len(layers)}. Make each layer once, in `__init__`, and store it on `self`."
             )
         if next(layers[0].parameters()).shape != size:
             raise Wrong(
@@ -436,7 +435,7 @@ AVERAGED = Advice(
     "This averages the states of the steps. The context is the state at the last real token."
 )
 ALL_ROWS = Advice(
-    "`hidden[:, last]` takes every one of those steps from every row. Pair each row with its own step: `hidden[torch.arange(B), last]`."
+    "`hidden[:, last]` takes all the steps listed in `last` from every row. To take one step from each row, write `hidden[torch.arange(B), last]`."
 )
 
 
@@ -472,11 +471,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "In `__init__`, two lines of the form `self.name = nn.…(…)`, from the table of layers. In `forward`, call the embedding on `source`, and the GRU on what comes out.",
+            "In `__init__`, write two lines of the form `self.name = nn.…(…)`, using the table of layers. In `forward`, pass `source` to the embedding. Then pass the embedding's output to the GRU.",
         ),
         (
             "Which step is the last real one?",
-            "`source != PAD` is True on the real tokens. Add it up along each row to get that row's length. Places count from 0.",
+            "`source != PAD` is True on the real tokens. Add it up along each row to get that row's length. Positions are counted from 0.",
         ),
         (
             "How do I take a different step from each row?",
@@ -486,19 +485,19 @@ Exercise(
     mistakes=[
         Mistake(
             encoder_that(lambda right, hidden, final: final),
-            "This is the state after the padding too. Take each row's state at its last real token.",
+            "This is the state after the GRU has also read the padding. Take each row's state at its last real token.",
         ),
         Mistake(
             encoder_that(lambda right, hidden, final: right[0]),
-            "The values are right, but the shape is (B, W). A GRU wants its state as (1, B, W): add an axis in front with `[None]`.",
+            "The values are right, but the shape is (B, W). A GRU needs a state of shape (1, B, W). Add an axis in front with `[None]`.",
         ),
         Mistake(
             encoder_that(lambda right, hidden, final: hidden),
-            "These are the states after every step. The context is one of them for each row.",
+            "These are the states after every step. The context holds only one state for each row.",
         ),
         Mistake(
             encoder_that(lambda right, hidden, final: hidden[:, -1]),
-            "This takes the last column, which is padding in a short row. It also lacks the axis in front.",
+            "This takes the last column, which is padding in a short row. The shape is also wrong: it should be (1, B, W).",
         ),
         Mistake(
             encoder_that(lambda right, hidden, final: right.transpose(0, 1)),
@@ -529,9 +528,8 @@ Exercise(
 # %% [markdown]
 # ## The decoder
 #
-# The decoder has two uses. In training it is given all its inputs at once. In a free run it is
-# given one token, and must hand back its state, so that the next call can go on from there. One
-# `forward` serves both.
+# In training, the decoder gets all its inputs in one call. In a self-fed run, it gets one token in
+# each call. It must therefore return its state, so that the next call can continue from that state.
 #
 # ### Exercise: the decoder
 #
@@ -552,7 +550,7 @@ class Decoder(nn.Module):
 
     def forward(self, inputs, state):
         ### BEGIN SOLUTION
-        # The state is the decoder's only link to the source. No softmax: the loss does that.
+        # The state is the decoder's only link to the source. The loss applies the softmax.
         hidden, state = self.gru(self.embedding(inputs), state)
         return self.output(hidden), state
         ### END SOLUTION
@@ -560,7 +558,7 @@ class Decoder(nn.Module):
 
 # %% spec="Decoder" points=3
 STATE_DETACHED = Advice(
-    "The values are right, but the state is cut off from the gradient. The encoder learns only through the state, so leave out `.detach()` and `.data`, both where the state comes in and where it goes out."
+    "The values are right, but the state is cut off from the gradient. The encoder learns only through the state. Do not use `.detach()` or `.data` on the state that you receive or on the state that you return."
 )
 
 
@@ -641,7 +639,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "The data goes through the three layers in the order of the table: ids, rows, hidden states, logits.",
+            "The data goes through the three layers in the order of the table. Ids become vectors, vectors become hidden states, and hidden states become logits.",
         ),
         (
             "Where does `state` go?",
@@ -651,11 +649,11 @@ Exercise(
     mistakes=[
         Mistake(
             decoder_that(lambda right, inputs, state: right(inputs, None)),
-            "The GRU starts from zeros, so the decoder never hears of the source. Pass it `state`.",
+            "The GRU starts from zeros, so the decoder gets no information about the source. Pass `state` to the GRU.",
         ),
         Mistake(
             decoder_that(lambda right, inputs, state: (right(inputs, state)[0], state)),
-            "This returns the state that it was given. Training would not notice, but a free run would start afresh at each step. Return the GRU's new state.",
+            "Your decoder returns the state that it was given. Training would still work, but every step of a self-fed run would start from the same state. Return the GRU's new state.",
         ),
         Mistake(
             changed_logits(lambda logits: logits.softmax(-1)),
@@ -671,11 +669,11 @@ Exercise(
         ),
         Mistake(
             changed_logits(torch.relu),
-            "The negative logits have been cut to 0. Return the linear layer's own output.",
+            "The negative logits have been replaced by 0. Return the linear layer's own output.",
         ),
         Mistake(
             decoder_that(lambda right, *given: right(*given)[::-1]),
-            "The two results have changed places. The order is `logits, state`.",
+            "The two results are swapped. The order is `logits, state`.",
         ),
         Mistake(
             decoder_wired(lambda net, hidden, state: (hidden, state)),
@@ -688,7 +686,7 @@ Exercise(
         ),
         Mistake(
             decoder_wired(lambda net, hidden, state: (net.output(hidden), hidden)),
-            "The second result is the GRU's first one, with every step in it. Return its second result, the last state.",
+            "You return the hidden states of all the steps as `state`. Return only the final state, which is the GRU's second result.",
         ),
         Mistake(
             decoder_that(each_step_from_the_start),
@@ -706,8 +704,8 @@ Exercise(
 )
 
 # %% [markdown]
-# Joined together, they are the model. If one of your pieces does not yet pass its check, the
-# course's stands in, and the cell says so. Run it again when you have mended one.
+# The next cell joins the encoder and the decoder into one model. If one of your pieces has not
+# passed its check, the cell uses the course's version. Run the cell again after you fix that piece.
 
 # %%
 # demo: join the pieces
@@ -732,13 +730,11 @@ class Sorter(nn.Module):
 #
 # ### Exercise: train it
 #
-# *Code · 33 minutes · 3 points.* Write `train`. Each of the `batches` is a triple
-# `source, inputs, target`, and `model(source, inputs)` gives the logits (B, T, V). Make one update
-# for each batch, with the `optimiser` that you are given. The loss is the mean cross-entropy over
-# the tokens that are not padding. Return a list with the loss of each batch as a plain number, as
-# it was before that batch's update.
-#
-# The check runs your loop for a few updates on a toy model.
+# *Code · 33 minutes · 3 points.* Write `train`. Each item of `batches` holds
+# `source, inputs, target`, and `model(source, inputs)` gives the logits (B, T, V). Use `optimiser`
+# to make one update for each batch. The loss is the mean cross-entropy over the target tokens that
+# are not padding. Return a list of plain numbers: the loss of each batch, measured before that
+# batch's update.
 
 
 # %% answer="train"
@@ -748,7 +744,7 @@ def train(model, optimiser, batches):
     for source, inputs, target in batches:
         logits = model(source, inputs)
         loss = cross_entropy(logits.flatten(0, 1), target.flatten(), ignore_index=PAD)
-        optimiser.zero_grad()  # or the last batch's gradients would be added to these
+        optimiser.zero_grad()  # clear the gradients of the previous batch
         loss.backward()
         optimiser.step()
         losses.append(loss.item())
@@ -849,11 +845,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Loop with `for source, inputs, target in batches:`. An update has four parts: the loss, clearing the old gradients, finding the new ones, and the step.",
+            "Loop with `for source, inputs, target in batches:`. An update has four parts: compute the loss, clear the old gradients, find the new gradients, and change the weights.",
         ),
         (
             "`cross_entropy` complains about sizes",
-            "It wants one row of logits for each token, and a flat list of ids: `logits.flatten(0, 1)` and `target.flatten()`. `ignore_index=` names the id to leave out.",
+            "It needs one row of logits for each token, and a flat list of ids: `logits.flatten(0, 1)` and `target.flatten()`. `ignore_index=` names the id to leave out.",
         ),
         (
             "What are the calls?",
@@ -871,11 +867,11 @@ Exercise(
         ),
         Mistake(
             loop_with(fed=2),
-            "The model is fed `target`, so each step sees its own answer. Feed it `inputs`.",
+            "The model is fed `target`, so each step sees the token that it should predict. Feed the model `inputs`.",
         ),
         Mistake(
             loop_with("step back"),
-            "The step comes before `backward()`, so it uses old gradients. The order is `zero_grad()`, `backward()`, `step()`.",
+            "`step()` comes before `backward()`, so it uses old gradients. The order is `zero_grad()`, `backward()`, `step()`.",
         ),
         Mistake(
             loop_with(scored=1),
@@ -890,7 +886,7 @@ Exercise(
         ),
         Mistake(
             lambda model, *rest: train(lambda source, inputs: model(inputs, source), *rest),
-            "The model's two arguments have changed places. Call `model(source, inputs)`.",
+            "The model's two arguments are swapped. Call `model(source, inputs)`.",
         ),
         Mistake(loop_with(ignored=-1), mistakes.PADDING_COUNTED),
         Mistake(
@@ -907,7 +903,7 @@ Exercise(
         ),
         Mistake(
             masked_loop(lambda each, inputs, target: each[inputs != PAD].mean()),
-            "The padding is found from `inputs`, which run one step behind. Leave out the places where `target` is `PAD`.",
+            "Your code looks for padding in `inputs`, where every token comes one step later. Leave out the positions where `target` is `PAD`.",
         ),
         Mistake(
             loop_with(prepare=lambda x: x.softmax(-1)),
@@ -927,9 +923,10 @@ Exercise(
 # %% [markdown]
 # ## Its two gaps
 #
-# The training loss is forced, so it cannot tell you how the model does alone. For that we need the
-# self-fed run: the same decoder, one step at a time. Here it takes as many steps as the targets
-# have, so that the two runs can be compared step against step.
+# The training loss is measured with teacher forcing. To see how the model does alone, we also need
+# a self-fed run (or *free run*), in which the decoder reads its own tokens. The **loss gap** is the
+# self-fed loss minus the forced loss. The **accuracy gap** is the forced accuracy minus the
+# self-fed accuracy.
 
 
 # %%
@@ -937,7 +934,7 @@ def self_fed_logits(model, source, steps):
     state, fed, logits = model.encoder(source), torch.full((len(source), 1), START), []
     for _ in range(steps):
         step_logits, state = model.decoder(fed, state)
-        fed = step_logits.argmax(dim=-1)  # what it says is what it is fed next
+        fed = step_logits.argmax(dim=-1)  # the chosen token is the next input
         logits.append(step_logits)
     return torch.cat(logits, dim=1)
 
@@ -958,20 +955,20 @@ def measure(model, source, inputs, target):
 
 # %% forecast="sorter-gap"
 MultipleChoice(
-    "We train by teacher forcing alone. What will the accuracy gap, forced minus self-fed, do as training goes on?",
+    "We train with teacher forcing only. What will the accuracy gap do during training?",
     right=3,
     choices=[
         (
-            "Stay near 0, since the source settles every letter",
-            "It does settle them. But the last letter is a cheap clue to the next, and the model will lean on it.",
+            "Stay near 0, since the source decides every letter",
+            "The source does decide every letter. But the previous letter is an easy clue to the next letter, and the model will rely on that clue.",
         ),
         (
-            "Grow steadily, as the model leans ever more on its prefix",
-            "A wrong prefix can only do harm after a first error, and those become rarer.",
+            "Grow steadily, as the model relies more on its prefix",
+            "A prefix is wrong only after the model has made an error, and errors become rarer during training.",
         ),
         (
-            "Open early, and then narrow as errors become rare",
-            "The gap lives after the first error. A model that seldom makes one has little room for a gap.",
+            "Grow early, and then shrink as errors become rare",
+            "The two runs differ only after the first error. If the model rarely makes an error, the gap must be small.",
         ),
     ],
 )
@@ -993,10 +990,11 @@ for updates in course.progress(range(25, 501, 25)):
 plots.two_gaps(history)
 
 # %% [markdown]
-# That is a model of your own, learning. The shaded bands are its loss gap and its accuracy gap.
+# The shaded bands show your model's two gaps.
 #
-# Now take the accuracy apart by step, and move through training. **At which step are the two runs
-# always equal, and why? Is the gap at its widest when the model is worst?**
+# The next figure shows the accuracy at each step of the output. Move the slider through training.
+# **At which step are the two runs always equal, and why? Is the gap widest when the model is
+# worst?**
 
 # %%
 # demo: the gap, step by step
@@ -1008,16 +1006,22 @@ explore(
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# At step 1 both runs are fed the start token, so they cannot differ. The untrained model is the
-# worst, and the teacher gives it no lead, since it cannot yet use a true prefix. (Either run may
-# be lucky at the last step, where the target is always the end token.) The gap is widest early
-# on, when the model has learned that the next letter is usually the last one or the one after
-# it, and cannot yet count the letters of the source. The last steps rest on few rows, so their
-# values jump about.
+# At step 1, both runs are fed the start token, so they cannot differ.
+#
+# The untrained model is the worst, but true prefixes do not help it, because it cannot use them
+# yet. (At the last step, the target is always the end token, so either run may be right by luck.)
+# The gap is widest early in training. By then, the model has learned a simple rule: repeat the
+# previous letter, or move to the next letter of the alphabet. It cannot yet count the letters of
+# the source.
+#
+# Few targets reach the last steps, so the values there are unreliable.
 #
 # </details>
 #
-# How much of that gap is only a right tail out of line? Read some outputs, and count edits.
+# One missing letter moves all the later letters to wrong positions. How much of the gap is caused
+# in this way? To find out, we **align** each output with its target: we count only the insertions,
+# deletions and substitutions that would correct the output. The cell prints the gaps in percentage
+# points.
 
 
 # %%
@@ -1042,11 +1046,11 @@ aligned = (edits_of(own) - edits_of(forced)) / sum(map(len, targets))
 print(f"\ngap by position {100 * by_position:z.1f} points, aligned {100 * aligned:z.1f} points")
 
 # %% [markdown]
-# <details><summary>What to make of it</summary>
+# <details><summary>What it means</summary>
 #
-# The usual error is one letter too many or too few, which puts a right tail out of line. Once the
-# outputs are aligned, little of the gap is left. That is cause 1 of lesson 08, and a cure for
-# exposure bias would have little to work on.
+# The usual error is one letter too many or too few. The later letters are right, but in the wrong
+# positions. After alignment, little of the gap is left. This is cause 1 of lesson 08, a harmless
+# difference. A cure for exposure bias would have little to fix here.
 #
 # </details>
 #
@@ -1054,81 +1058,82 @@ print(f"\ngap by position {100 * by_position:z.1f} points, aligned {100 * aligne
 #
 # *In words · 8 minutes · 2 points.* A friend reads your four pieces and says: "There is no teacher
 # forcing here. The encoder and the decoder never see a target, and there is no ε." In three or four
-# sentences, show them where it is. Then say what you would have to change to train at ε = 0.5.
+# sentences, explain where the teacher forcing is. Then say what you would change to train at
+# ε = 0.5, where each step is fed the true token with probability 0.5.
 #
-# *Rubric.* One point for the line that is the teacher, and why it is. One point for what must
-# change, and what need not.
+# *Rubric.* One point for naming the line that does the teacher forcing, with a reason. One point
+# for saying what must change and what can stay.
 
 # %% [markdown] written="find_the_teacher" points=2
-# It is the line of `make_batch` that builds `inputs` from the target, one step late: `train` feeds
-# those to the decoder, so every step is given the true previous token, whatever the model would
-# have said. That is ε = 1, which needs no coin. For ε = 0.5 the inputs can no longer be made in
-# advance, so the one call of the model in `train` becomes a loop like `self_fed_logits`, in which a
-# coin chooses between the true token and the model's own. The encoder, the decoder, the targets and
-# the loss stay as they are.
+# The teacher forcing is in the line of `make_batch` that builds `inputs` by moving the target one
+# step later. `train` feeds these inputs to the decoder, so every step gets the true previous token
+# (ε = 1). For ε = 0.5, the inputs cannot be made in advance, so `train` needs a loop like the one
+# in `self_fed_logits`. At each step, that loop chooses at random between the true token and the
+# model's own token. The encoder, the decoder, the targets and the loss stay as they are.
 
 # %% [markdown]
 # ## Where the cures go in
 #
-# Each of the next lessons changes one part of what you have just written.
+# Each of the next lessons changes one part of your code.
 #
-# | lesson | changes | in |
+# | lesson | what changes | where |
 # |---|---|---|
-# | 16 | how a token is chosen | the `argmax` of the free run. Training stays as it is |
+# | 16 | how a token is chosen after training | the `argmax` in `self_fed_logits` |
 # | 17 | what the model is fed in training | `inputs` |
-# | 18 | what it is fed, and what it is scored against | `inputs` and `target` |
-# | 19 | what is scored: the whole output | the loss |
-#
-# For a last test, open a really empty notebook next week, and write all of this again from memory.
+# | 18 | what the model is fed, and what it should predict | `inputs` and `target` |
+# | 19 | the whole output gets one score | the loss |
 #
 # ## Self-test
 
 # %% self_test=true
 [
     MultipleChoice(
-        "A decoder returns the state that it was given, in place of the new one. What do you see?",
+        "A decoder has a bug: it returns the state that it was given, instead of the new state. What do you see?",
         right=2,
         choices=[
             (
-                "The training loss does not fall",
-                "Training makes one call for all the steps, and never uses the state that comes back.",
+                "The training loss does not fall at all",
+                "Training makes one call for all the steps, and never uses the returned state.",
             ),
             (
-                "Training looks fine, and the free runs are nonsense",
-                "Only the free run uses the state that comes back. It is a bug that looks like exposure bias.",
+                "Training works, but self-fed outputs are nonsense",
+                "Only a self-fed run uses the returned state. This bug looks like exposure bias.",
             ),
-            ("An error about shapes", "The two states have the same shape."),
+            ("Python reports an error about shapes", "The two states have the same shape."),
         ],
     ),
     MultipleChoice(
-        "An encoder takes its state after the padding. When does that hurt most?",
+        "An encoder has a bug: it returns its state after reading the padding. When does this bug do the most harm?",
         right=1,
         choices=[
             (
-                "When a short source is served alone",
-                "In training it nearly always had padding after it, and now it has none.",
+                "When it gets one short source alone",
+                "In training, a short source was nearly always followed by padding. A source that is alone has no padding, so its context is different.",
             ),
             (
                 "When all the sources are equally long",
-                "Then there is no padding, and the two states are the same.",
+                "Then there is no padding, so the bug has no effect.",
             ),
             (
                 "Never, since the loss ignores padding",
-                "The loss ignores the target's padding. This is the source's.",
+                "The loss ignores padding in the target. This bug is about padding in the source.",
             ),
         ],
     ),
     MultipleChoice(
-        "Why can one call of the decoder do all the steps in training, but not in use?",
+        "In training, one call of the decoder does all the steps. Why does generating an output need one call for each step?",
         right=3,
         choices=[
             (
-                "In use there are no gradients",
-                "Gradients have nothing to do with it. A forced validation pass is one call too.",
+                "No gradients are computed during generation",
+                "Gradients are not the reason. Forced validation has no gradients, and it also needs only one call.",
             ),
-            ("In use there is only one example", "A batch of free runs needs the loop as well."),
             (
-                "In use, each input is the result of the step before",
+                "Generation handles only one example at a time",
+                "A batch of many self-fed runs also needs one call for each step.",
+            ),
+            (
+                "Each input is the result of the step before",
                 "Under teacher forcing all the inputs are known in advance.",
             ),
         ],
@@ -1138,13 +1143,14 @@ print(f"\ngap by position {100 * by_position:z.1f} points, aligned {100 * aligne
 # %% [markdown]
 # ## Three lines to remember
 #
-# - A sequence model is four short pieces: a batch, an encoder, a decoder and a loop.
-# - The teacher is in none of the layers. It is the line that makes the inputs from the targets.
-# - Write the free run on the first day, and measure it beside the loss.
+# - The code has four short pieces: a batch, an encoder, a decoder and a training loop.
+# - Teacher forcing is not in any layer. It is in the line that makes the inputs from the targets.
+# - From the start of a project, measure self-fed runs as well as the forced loss.
 #
 # ## Further reading
 #
 # - Cho et al. (2014, arXiv 1406.1078), and Sutskever, Vinyals and Le (2014, arXiv 1409.3215). In
-#   both, one RNN encodes a sequence as a vector of fixed length, and another decodes it.
+#   both papers, one RNN encodes a sequence as a vector of fixed length, and another RNN decodes
+#   that vector.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the main terms of the course.
