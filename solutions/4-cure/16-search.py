@@ -1,13 +1,12 @@
 # %% [markdown]
 # # 16 · Search
 #
-# **How much can you mend without touching the weights?**
+# **How many errors can you fix without changing the weights?**
 #
-# Greedy decoding takes the likeliest token and never looks back. Here you will write the other
-# common ways to choose, beam search, temperature and top-p, and then BLEU, the score by which their
-# outputs are often judged. By the end you can say which errors a search can mend, and which it
-# cannot. Keep a calculator at hand. The lesson takes about <!--time 16-->2.5 hours<!---->; *Sampling with care* is a good place for a
-# break.
+# Greedy decoding takes the likeliest token at each step. You will write three other ways to choose
+# tokens: beam search, temperature and top-p. You will also write BLEU, a common score for
+# translations. By the end you can say which errors a search can fix. You will need a calculator.
+# The lesson takes about <!--time 16-->2.5 hours<!---->.
 
 # %%
 import math
@@ -40,8 +39,8 @@ from course_utils.assess.comparing import same
 # %% [markdown]
 # ## Beam search
 #
-# Here is a model small enough to write out. For each prefix, it gives the probability of each next
-# token. An output is over after three tokens, or at the end token, which we write as a full stop.
+# This tiny model lists the probability of each next token after each prefix. An output stops after
+# three tokens, or at the end token, which we write as a full stop.
 
 # %%
 tree = {
@@ -61,31 +60,31 @@ MultipleChoice(
     right=2,
     choices=[
         (
-            "Yes: the best of each step makes the best of all",
-            "That would hold if the steps did not depend on each other. Here the first token decides what the later ones can get.",
+            "Yes: the likeliest tokens always make the likeliest output",
+            "That would be true if the steps did not depend on each other. Here the first token changes the probabilities of the later tokens.",
         ),
         (
-            "No: a less likely start can have a surer ending",
-            "AAA has 0.5 × 0.4 × 0.6 = 0.12. Try the path that starts with B.",
+            "No: a less likely first token can lead to likelier tokens",
+            "AAA has the probability 0.5 × 0.4 × 0.6 = 0.12. Compare it with the outputs that start with B.",
         ),
         (
-            "No: the shortest output always wins",
-            "Short outputs have fewer factors, which helps them. But two outputs of three tokens beat every short one here.",
+            "No: the shortest output is always the likeliest",
+            "A short output has fewer probabilities to multiply, which helps it. But here two outputs of three tokens are likelier than every short output.",
         ),
     ],
 )
 
 # %% [markdown]
-# To be sure of the likeliest output we would have to try them all, and 20 steps with a vocabulary
-# of 40 make about $10^{32}$. **Beam search** is the compromise. It keeps a few prefixes, the
-# **beam**, and their number is its **width**. At each step:
+# A real model has far too many outputs to try them all. **Beam search** keeps only a few prefixes,
+# called the **beam**. The number of prefixes is the beam's **width**. At each step:
 #
-# 1. Extend every prefix in the beam by every token. One that has ended goes on as it is.
-# 2. Score each of these candidates by the probability of the *whole* prefix.
-# 3. Keep the best few of them all, whichever prefix they came from.
+# 1. Extend every prefix in the beam by every token, to make the *candidates*. A prefix that has
+#    ended becomes a candidate without being extended.
+# 2. Score each candidate by the product of *all* its tokens' probabilities.
+# 3. Keep the `width` best candidates. Several may come from the same prefix.
 #
-# Widen the beam. **What is the least width that finds the likeliest output? At which step did the
-# narrower beams lose it?**
+# **What is the smallest width that finds the likeliest output? At which step do narrower beams drop
+# its prefix?**
 
 # %%
 explore(lambda width: plots.beam_tree(tree, width), width=slider("width", 1, 1, 5, step=1))
@@ -93,9 +92,9 @@ explore(lambda width: plots.beam_tree(tree, width), width=slider("width", 1, 1, 
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# A width of 1 is greedy decoding. A width of 2 keeps B, which overtakes A at step 2. Only a width
-# of 3 keeps C, the least likely start, and finds CAA. What has been dropped never comes back, so a
-# beam can always miss the likeliest output.
+# A width of 1 is greedy decoding. A width of 2 also keeps B, and finds BAB. Both widths drop C at
+# step 1. A width of 3 keeps C, and finds the likeliest output, CAA. A dropped prefix never returns,
+# so beam search can miss the likeliest output.
 #
 # </details>
 #
@@ -117,7 +116,7 @@ explore(lambda width: plots.beam_tree(tree, width), width=slider("width", 1, 1, 
 ### BEGIN SOLUTION
 # Step 1 keeps A (0.45) and B (0.3). C is dropped, though C-end is the likeliest output of all.
 # Step 2 keeps AA (0.225) and A-end (0.18), which both beat BA (0.165).
-# Step 3 offers AAA (0.135), AAB (0.09), and A-end as it is.
+# The candidates at step 3 are AAA (0.135), AAB (0.09) and the finished A-end (0.18).
 beam_best = max(0.45 * 0.5 * 0.6, 0.45 * 0.4)
 ### END SOLUTION
 
@@ -126,11 +125,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "After step 1 the beam holds two prefixes. List all five ways to extend them, each with the product of its probabilities, and keep the best two.",
+            "After step 1 the beam holds two prefixes. List all five ways to extend them. Multiply the probabilities along each candidate, and keep the best two.",
         ),
         (
-            "One of my two has ended",
-            "It stays a candidate at step 3, with the probability that it has. Compare it with the extensions of the other.",
+            "One of my two prefixes has ended",
+            "That prefix is still a candidate at step 3, and its probability does not change. Compare it with the candidates that you make from the other prefix.",
         ),
     ],
     mistakes=[
@@ -139,11 +138,11 @@ Exercise(
             "This is AAA, which greedy decoding finds. An output that ended at step 2 is still a candidate at step 3.",
         ),
         Mistake(
-            0.25, "That is the likeliest output of all, but a beam of two has dropped C at step 1."
+            0.25, "That is the likeliest output of all, but a beam of width 2 drops C at step 1."
         ),
         Mistake(
             0.3 * 0.55 * 0.9,
-            "This comes from BA, which step 2 should drop. Keep the best two of all five candidates there. Both may come from one prefix, and one may have ended.",
+            "This comes from BA, which step 2 should drop. Keep the best two of all five candidates at step 2. Both may come from the same prefix, and a candidate that has ended counts too.",
         ),
         Mistake(
             0.4,
@@ -158,7 +157,8 @@ Exercise(
             "This is BA after two steps. Two other candidates beat it, so step 2 drops it.",
         ),
         Mistake(
-            0.45 * 0.5, "This is AA after two steps. It has not ended, so it must take a third."
+            0.45 * 0.5,
+            "This is AA after two steps. It has not ended, so extend it by a third token.",
         ),
     ],
     also_right=0.18,
@@ -168,10 +168,10 @@ Exercise(
 # ### Exercise: a beam in code
 #
 # *Code · 39 minutes · 3 points.* Write `beam_search`. A prefix is a string with one character for
-# each token, and the search starts from the empty one, `""`. `next_p(prefix)` gives a dictionary
-# from each possible next token to its probability, like a line of `tree`. A prefix that ends in
-# `"."` is finished: never pass it to `next_p`. Take `steps` steps, and return the final beam as a
-# list of strings, the likeliest first.
+# each token. Start from the empty prefix, `""`. `next_p(prefix)` returns a dictionary of next
+# tokens and their probabilities, like one line of `tree`. A prefix that ends in `"."` is finished,
+# so never pass it to `next_p`. After `steps` steps, return the beam as a list of strings, with the
+# likeliest first.
 
 
 # %% answer="beam_search"
@@ -183,7 +183,7 @@ def beam_search(next_p, width, steps):
         candidates = []
         for score, prefix in beam:
             if prefix.endswith("."):
-                candidates.append((score, prefix))  # it competes as it is
+                candidates.append((score, prefix))  # a finished prefix stays a candidate
                 continue
             for token, p in next_p(prefix).items():
                 candidates.append((score + math.log(p), prefix + token))
@@ -194,11 +194,11 @@ def beam_search(next_p, width, steps):
 
 # %% spec="beam_search" points=3
 PAST_THE_END = Advice(
-    "This extends a prefix that has ended. Keep it among the candidates as it is."
+    "This extends a prefix that has ended. Add that prefix to the candidates without changing it."
 )
 WITH_SCORES = Advice("Return the strings alone, without their scores.")
 BY_ALPHABET = Advice(
-    "This sorts the candidates by their letters. Pairs sort by their first entry, so put the score first, or pass `key=`."
+    "This sorts the candidates by their letters. Python sorts pairs by their first entry, so put the score first, or pass `key=`."
 )
 ONE_STRING = Advice("Return the whole final beam, as a list of strings.")
 
@@ -211,7 +211,7 @@ def observe_beam(function, tree, width, steps):
             raise Wrong(PAST_THE_END)
         if prefix not in tree:
             raise Wrong(
-                f"Your search asks what follows {prefix!r}, which {steps} steps never need. Count the steps that it takes."
+                f"Your search asks what follows {prefix!r}. A search of {steps} steps never needs to extend that prefix. Count the steps that your search takes."
             )
         return dict(tree[prefix])
 
@@ -307,15 +307,15 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            'Keep the beam as a list of pairs, each a probability and a prefix. It starts as `[(1.0, "")]`. At each step, build a new list of candidates from it.',
+            'Keep the beam as a list of pairs. Each pair holds a probability and a prefix. The beam starts as `[(1.0, "")]`. At each step, build a new list of candidates from it.',
         ),
         (
             "How do I make the candidates?",
-            "For each pair: if the prefix ends in a full stop, add the pair as it is. If not, loop over `next_p(prefix).items()`, and add the longer prefix with the product of the two probabilities.",
+            "Go through the pairs in the beam. If a prefix ends in a full stop, add its pair unchanged. Otherwise, loop over `next_p(prefix).items()`, and add one pair for each token. The new probability is the prefix's probability times the token's probability.",
         ),
         (
             "How do I keep the best?",
-            "Pairs sort by their first entry, so `sorted(candidates, reverse=True)[:width]` is the new beam.",
+            "Python sorts pairs by their first entry, so `sorted(candidates, reverse=True)[:width]` is the new beam.",
         ),
     ],
     mistakes=[
@@ -329,16 +329,16 @@ Exercise(
         ),
         Mistake(
             search_with(ended="dropped"),
-            "A finished output falls out of the beam at the next step. Keep it among the candidates as it is.",
+            "Your search drops a finished output at the next step. Add that output to the candidates without changing it.",
         ),
         Mistake(search_with(ended="extended"), PAST_THE_END),
         Mistake(
             search_with(ended="stops the loop"),
-            "The prefixes that come after a finished one are lost. Go on to the next prefix with `continue`, and not with `break`.",
+            "When your loop reaches a finished prefix, it skips the rest of the beam. Go on to the next prefix with `continue`, and not with `break`.",
         ),
         Mistake(
             search_with(starts_empty=False),
-            "The candidates of earlier steps stay in the list, and a short prefix always wins. Start each step with an empty list.",
+            "The candidates of earlier steps stay in the list, so a short prefix always has the best score. Start each step with an empty list.",
         ),
         Mistake(
             lambda next_p, width, steps: beam_search(next_p, 1, steps),
@@ -346,7 +346,7 @@ Exercise(
         ),
         Mistake(
             search_with(each=1),
-            "This gives each prefix only its likeliest next token. Two places in the beam may go to extensions of one prefix.",
+            "This gives each prefix only its likeliest next token. Try every token, because two of the best candidates may come from the same prefix.",
         ),
         Mistake(
             search_with(key=lambda pair: pair[1]),
@@ -356,7 +356,7 @@ Exercise(
         Mistake(search_with(key=lambda pair: [-ord(letter) for letter in pair[0]]), BY_ALPHABET),
         Mistake(
             search_with(start=0.0),
-            "The candidates are not ranked by their probabilities. Check that you sort them, and that a product of probabilities starts at 1, and not at 0.",
+            "The candidates are not ranked by their probabilities. Check that you sort them. Also check that the empty prefix starts with the probability 1, not 0.",
         ),
         Mistake(
             search_with(join=lambda score, p: score * math.log(p)),
@@ -364,11 +364,11 @@ Exercise(
         ),
         Mistake(
             lambda next_p, width, steps: beam_search(next_p, 1000, steps)[:width],
-            "This keeps every candidate until the end, which is a full search. Cut the beam to `width` after each step.",
+            "This keeps every candidate until the end, which is a full search. Keep only the best `width` candidates after each step.",
         ),
         Mistake(
             lambda next_p, width, steps: beam_search(next_p, 1000, steps),
-            "The beam is never cut. After each step, keep only the best `width` of all the candidates.",
+            "Your search never drops a candidate. After each step, keep only the best `width` of all the candidates.",
         ),
         Mistake(
             lambda *given: [each for each in beam_search(*given) if each.endswith(".")],
@@ -386,10 +386,10 @@ Exercise(
 )
 
 # %% [markdown]
-# ## What a search can mend
+# ## What a search can fix
 #
-# Now a real model: the reverser of lesson 08. `models.beam_search` is your algorithm, for many
-# sources at once. **Verify** that the two agree.
+# Now we train lesson 08's model, which reverses digits. `models.beam_search` is the course's
+# version of your search. **Verify** that its output equals the first output in your beam.
 
 # %%
 # demo: about twenty seconds
@@ -418,34 +418,33 @@ print("the course:", spell(models.beam_search(model, task.held_out.source[:1], 1
 
 # %% forecast="wider-beam"
 MultipleChoice(
-    "Greedy decoding gets about half of the 500 held-out outputs right. What does a beam of 20 get?",
+    "Greedy decoding gets about half of the 500 held-out outputs right. How many does a beam of width 20 get right?",
     right=3,
     choices=[
         (
             "Nearly all",
-            "That would need the model to think the right output the likeliest, nearly always.",
+            "For that to happen, the right output would nearly always have to be the model's likeliest output.",
         ),
         (
             "About three in four",
-            "The search finds what the model likes best. How often is that the right output?",
+            "The search looks for the model's likeliest output. How often is that output right?",
         ),
         (
-            "A few points more than greedy",
-            "A wide beam finds the model's favourite. Where greedy decoding was wrong, that is usually wrong too.",
+            "Slightly more than greedy",
+            "A wide beam finds the model's likeliest output. When the greedy output is wrong, the likeliest output is usually wrong too.",
         ),
         (
-            "Exactly as many",
-            "Some errors are just a bad early choice, as in the tree, and a beam mends those.",
+            "Exactly as many as greedy",
+            "Some errors come only from a bad early choice, as in the tiny model above. Beam search fixes those errors.",
         ),
     ],
 )
 
 # %% [markdown]
-# A wrong output has one of two causes, and we can tell which by asking the model for the
-# probability of the right one.
+# When an output is wrong, we can compare its probability with the probability of the right output.
 #
-# - If the right output is likelier than the one found, the search missed it: a **search error**.
-# - If the wrong one is likelier, no search can help: a **model error**.
+# - If the right output is likelier, the search missed it. This is a **search error**.
+# - If the wrong output is likelier, a better search cannot help. This is a **model error**.
 
 
 # %%
@@ -467,22 +466,22 @@ for width in (1, 2, 5, 20):
 # %% [markdown]
 # <details><summary>What it means</summary>
 #
-# A few places in the beam remove nearly all the search errors, and after that more width buys
-# nothing. What is left is the model's own opinion: **the likeliest output is often the wrong one.**
-# Some search errors even turn into model errors, when the wider beam finds a wrong output that is
-# likelier still.
+# A small width is enough to remove nearly all the search errors. After that, a wider beam does not
+# help. The model errors remain: **the model's likeliest output is often wrong.**
 #
 # </details>
 #
-# In stored runs, a beam of 5 gained about two points on reversal, and less on pronunciation. Against
-# training for a little longer, the result was undecided. The course's page `docs/cures.md` has the
-# figures.
+# In the course's stored runs on reversing digits, a beam of width 5 raised the fraction of right
+# outputs by about two percentage points. On pronouncing words, the gain was smaller. On both tasks,
+# beam search was not clearly better than training for a little longer. The page `docs/cures.md` has
+# the numbers.
 #
-# ## The pull of short outputs
+# ## Why a search prefers short outputs
 #
-# Each token multiplies an output's probability by a number below 1. So a search for the likeliest
-# output favours those that stop early. It shows best where many outputs are right. This is lesson
-# 12's writer of molecules, with stored weights. **What will a very wide beam write?**
+# Each token multiplies an output's probability by a number below 1. A search for the likeliest
+# output therefore favours short outputs. The effect is clearest when many outputs are right. Here
+# is lesson 12's model that writes molecules as text, with stored weights. **What will a very wide
+# beam write?**
 
 # %%
 # demo: the likeliest molecule
@@ -494,35 +493,37 @@ lengths = [len(target) - 1 for _, target in molecules.train.pairs()]
 print(f"The molecules that it was trained on have {np.mean(lengths):.0f} symbols on average.")
 
 # %% [markdown]
-# Greedy decoding falls into a loop, as in lesson 11. The beam escapes it, but the likeliest output is
-# a short one, and not a typical one. Stahlberg and Byrne (2019) searched a translation model
-# exactly, and found that for more than half of the sentences its likeliest translation was the
-# empty one.
+# Greedy decoding repeats C (a carbon atom) without ending. The wider beams avoid this loop, but
+# their molecule is shorter than a typical molecule. Translation models have the same problem.
+# Stahlberg and Byrne (2019) found that one model's likeliest translation was empty for more than
+# half of the sentences.
 #
-# The usual patch is **length normalisation**. Finished outputs are ranked by
+# The usual fix is **length normalisation**, which ranks finished outputs by this score:
 #
-# $$\frac{\log p_1 + \dots + \log p_T}{T^{\alpha}},$$
+# $$\frac{\log p_1 + \dots + \log p_T}{T^{\alpha}}$$
 #
-# where $T$ counts the output's tokens, the end token among them. At $\alpha = 0$ this is the plain
-# log-probability, and at $\alpha = 1$ it is the mean for a token.
+# Here $p_1, \dots, p_T$ are the probabilities of the output's $T$ tokens, including the end token.
+# You choose the power $\alpha$ (alpha). At $\alpha = 0$, the score is the output's log-probability.
+# At $\alpha = 1$, it is the mean log-probability per token.
 #
 # ### Exercise: normalise for length
 #
-# *Code · 9 minutes · 1 point.* `outputs` is a list with one entry for each finished output: the
-# list of its tokens' probabilities. Write `normalised_scores`, which returns a list with the score
-# of each.
+# *Code · 9 minutes · 1 point.* Write `normalised_scores`. Each item of `outputs` is a list of the
+# token probabilities of one finished output. Return a list with the score of each output.
 
 
 # %% answer="normalised_scores"
 def normalised_scores(outputs, alpha):
     ### BEGIN SOLUTION
-    # The sums are negative, so dividing by more brings a long output nearer to 0, the best score.
+    # The sums are negative. Dividing by a larger number moves a score nearer to 0, which is best.
     return [np.log(p).sum() / len(p) ** alpha for p in outputs]
     ### END SOLUTION
 
 
 # %% spec="normalised_scores" points=1
-LENGTH_OFF = Advice("The length is off by one. T is the number of entries in the output's list.")
+LENGTH_OFF = Advice(
+    "The length is off by one: it is 1 too large or 1 too small. T is the number of entries in the output's list."
+)
 
 
 def scored_by(score):
@@ -544,16 +545,19 @@ Exercise(
             "Where do I start?",
             "Score one output first. `np.log(p)` takes the log of each entry of the list `p`.",
         ),
-        ("What is T?", "The length of that output's own list. The power in Python is `**`."),
+        (
+            "What is T?",
+            "T is the length of that output's own list. To raise it to a power in Python, use `**`.",
+        ),
     ],
     mistakes=[
         Mistake(
             scored_by(lambda p, n, a: -np.log(p).sum() / n**a),
-            "These are losses. A score is a log-probability, which is negative, so that higher is better.",
+            "The sign is wrong. A score is made from log-probabilities, so it is negative. A higher score is better.",
         ),
         Mistake(
             scored_by(lambda p, n, a: p.prod() / n**a),
-            "This divides the probability, which punishes a long output still more. Divide its log.",
+            "This divides the probability itself, which makes a long output score even worse. Divide the log of the probability.",
         ),
         Mistake(
             scored_by(lambda p, n, a: np.log(p).mean()),
@@ -584,7 +588,7 @@ Exercise(
         ),
         Mistake(
             scored_by(lambda p, n, a: np.log(p).sum() / a**n),
-            "The base and the power have changed places. Raise the length to the power `alpha`.",
+            "This raises `alpha` to the power of the length. Raise the length to the power `alpha`.",
         ),
     ],
     also_right=scored_by(lambda p, n, a: math.log(math.prod(p)) * n**-a),
@@ -594,26 +598,23 @@ Exercise(
 # %% [markdown]
 # ## Sampling with care
 #
-# Where many outputs are right we want a variety of them, so we sample. But plain sampling now and
-# then draws a token that the model thinks very unlikely, and one such token can spoil an output.
-# Two settings guard against that.
+# When many outputs are right, we sample to get varied outputs. But sampling sometimes draws a very
+# unlikely token, which can spoil the output. Two settings reduce this risk.
 #
-# - The **temperature** $\tau$ divides the logits before the softmax. That is the same as raising
-#   each probability to the power $1/\tau$, and dividing by their new sum. Below 1, likely tokens
-#   gain. Near 0, it is greedy decoding.
-# - **Top-p**, or *nucleus sampling* (Holtzman et al., 2019), keeps the likeliest tokens, as few as
-#   will add up to at least `top_p`. The others get 0, and those that are kept are scaled to add up
-#   to 1.
-#
-# So with probabilities 0.5, 0.3, 0.15 and 0.05, a `top_p` of 0.7 keeps two tokens, and gives them
-# 0.5 / 0.8 and 0.3 / 0.8.
+# - The **temperature** $\tau$ (tau) changes the probabilities. Raise each probability to the power
+#   $1/\tau$, and divide the results by their sum. (Dividing the logits by $\tau$ has the same
+#   effect.) A temperature below 1 favours likely tokens. Near 0, sampling becomes greedy decoding.
+# - **Top-p**, or *nucleus sampling*, removes unlikely tokens. Suppose that the probabilities are
+#   0.5, 0.3, 0.15 and 0.05, and `top_p` is 0.7. We keep tokens, likeliest first, until their sum is
+#   at least `top_p`. Here we keep two tokens, whose sum is 0.8. We divide by that sum, so the new
+#   probabilities are 0.5 / 0.8, 0.3 / 0.8, 0 and 0.
 #
 # ### Exercise: reshape the probabilities
 #
-# *Code · 27 minutes · 2 points.* `p` is a numpy array of one step's probabilities, in no particular
-# order, and no two are equal. Write `reshaped`, which applies the temperature first and top-p
-# second. Return the new probabilities, in the order of `p`. `np.argsort(-p)` lists the places from
-# the likeliest token down.
+# *Code · 27 minutes · 2 points.* `p` is an unsorted numpy array of one step's probabilities, which
+# are all different. Write `reshaped`, which applies the temperature first and top-p second. Return
+# the new probabilities, in the order of `p`. `np.argsort(-p)` lists the positions in `p`, from the
+# likeliest token to the least likely.
 
 
 # %% answer="reshaped"
@@ -644,12 +645,12 @@ def only(p, is_kept):
 
 
 STOPS_SHORT = Advice(
-    "This stops short of `top_p`. The token that takes the sum past it is kept too."
+    "The tokens that you keep add up to less than `top_p`. Also keep the token that makes the sum reach or pass `top_p`."
 )
 
 
 ONE_BY_ONE = Advice(
-    "This tests each token's own probability. `top_p` limits the running sum, from the likeliest token down."
+    "This tests each token's own probability. Instead, add up the probabilities, likeliest first, and compare the sum so far with `top_p`."
 )
 
 
@@ -679,7 +680,7 @@ def not_scaled(p, temperature, top_p):
 
 
 GOES_PAST = Advice(
-    "When the likeliest tokens add up to exactly `top_p`, this keeps one more. Reaching `top_p` is enough, so look at your `>` or `<=`."
+    "When the likeliest tokens add up to exactly `top_p`, your code keeps one token too many. A sum equal to `top_p` is enough, so check your `>` or `<=`."
 )
 # In binary these sums are exact. The first tokens reach top_p, with nothing to spare.
 TIES = [
@@ -739,13 +740,16 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "First the temperature: `p ** (1 / temperature)`, divided by its own sum.",
+            "Apply the temperature first. Compute `p ** (1 / temperature)`, and divide the result by its sum.",
         ),
         (
             "Which tokens are kept?",
-            "Start from an array of zeros. Go through the tokens from the likeliest down, and copy each one's probability in, for as long as what you have copied so far is below `top_p`.",
+            "Start from an array of zeros. Copy the probabilities into it one at a time, likeliest first. Stop when the sum of the array is at least `top_p`.",
         ),
-        ("Mine do not add up to 1", "Divide by the sum once more, after the cut."),
+        (
+            "My probabilities do not add up to 1",
+            "Divide by the sum again after you remove the unlikely tokens.",
+        ),
     ],
     mistakes=[
         Mistake(
@@ -754,11 +758,11 @@ Exercise(
         ),
         Mistake(
             lambda p, t, top: reshaped(p, 1, top),
-            "The temperature has no effect here. Dividing the probabilities by it cancels out: raise them to a power.",
+            "The temperature has no effect here. Dividing every probability by the same number does not change their proportions. Raise them to the power `1 / temperature`.",
         ),
         Mistake(
             lambda p, t, top: heated(reshaped(p, 1, top), t),
-            "The cut is made on the probabilities from before the temperature. Add up the new ones, since the temperature changes which tokens reach `top_p`.",
+            "This applies top-p to the original probabilities. Apply the temperature first, because it can change which tokens are kept.",
         ),
         Mistake(one_too_few, STOPS_SHORT),
         Mistake(before_the_crossing, STOPS_SHORT),
@@ -768,7 +772,7 @@ Exercise(
         Mistake(lambda *given: one_too_few(*given, slack=-1e-9), STOPS_SHORT),
         Mistake(
             up_to_the_first_past,
-            "At `top_p = 1`, rounding can leave the whole sum just under 1. Then no token reaches `top_p`, and this keeps only one. It should keep them all.",
+            "At `top_p = 1`, rounding can leave the whole sum just under 1. The sum then never reaches `top_p`, and your code keeps only one token. It should keep all the tokens.",
         ),
         Mistake(
             cut_unscaled,
@@ -776,15 +780,15 @@ Exercise(
         ),
         Mistake(
             lambda p, t, top: reshaped(np.exp(p), t, top),
-            "This takes `p` for logits. They are probabilities, so raise them to a power, or take their logs first.",
+            "This treats the entries of `p` as logits. They are probabilities, so raise them to a power, or take their logs first.",
         ),
         Mistake(
             lambda p, t, top: only(heated(p, t), heated(p, t).cumsum() - heated(p, t) < top),
-            "This adds the tokens up in the order of `p`. Go from the likeliest token down.",
+            "This adds the tokens up in the order of `p`. Start with the likeliest token instead.",
         ),
         Mistake(
             lambda p, t, top: only(heated(p, t), mass_above(-heated(p, t)) > -top),
-            "This starts from the least likely token. `np.argsort` sorts upwards, so pass it `-p`.",
+            "This starts from the least likely token. `np.argsort` puts the smallest value first, so pass it `-p`.",
         ),
         Mistake(
             lambda p, t, top: only(
@@ -797,11 +801,11 @@ Exercise(
         Mistake(lambda p, t, top: only(heated(p, t), heated(p, t) >= 1 - top), ONE_BY_ONE),
         Mistake(
             lambda p, t, top: only(p, reshaped(p, t, top) > 0),
-            "The right tokens are kept, but with their first probabilities. Keep those that the temperature gave.",
+            "The right tokens are kept, but with their original probabilities. Use the probabilities that you got after applying the temperature.",
         ),
         Mistake(
             lambda p, t, top: reshaped(p, t, top)[reshaped(p, t, top) > 0],
-            "The dropped tokens are missing. Keep their places, with a probability of 0.",
+            "The dropped tokens are missing. Keep them in the array, with a probability of 0.",
         ),
         Mistake(
             lambda p, t, top: (
@@ -815,7 +819,7 @@ Exercise(
         ),
         Mistake(
             lambda p, t, top: -np.sort(-reshaped(p, t, top)),
-            "These are sorted, so they no longer belong to their tokens. Return them in the order of `p`.",
+            "The probabilities are sorted, so their positions no longer match their tokens. Return them in the order of `p`.",
         ),
     ],
     also_right=lambda p, t, top: only(heated(p, t), mass_above(heated(p, t)) < top),
@@ -823,13 +827,14 @@ Exercise(
 )
 
 # %% [markdown]
-# Try both on the writer of molecules. A sample is **novel** if it is valid, is not in the training
-# data, and is not a molecule that an earlier sample gave. **Can you get 95% valid? What does that
-# cost, and where are the most novel ones?**
+# Try both settings on the molecule model. A sample is **valid** if it describes a possible
+# molecule. A valid sample is **novel** if its molecule is neither in the training data nor in an
+# earlier sample. **Can you make 95% of the samples valid? Which settings give the most novel
+# samples?**
 
 
 # %%
-# demo: each move draws 1,000 samples
+# demo: each move of a slider draws 1,000 samples
 def sample(temperature, top_p):
     return plots.molecule_samples(models.score_molecules(writer, molecules, temperature, top_p))
 
@@ -843,28 +848,29 @@ explore(
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# A little of either setting raises validity, with no training. But the model then writes the same
-# few molecules more often, so the novel ones peak a little below a temperature of 1. Go very far,
-# and validity falls again: that is almost greedy decoding, with its endless chain of carbons.
+# Lowering either setting a little gives more valid samples, without any training. But the model
+# also repeats the same few molecules more often. The number of novel samples is highest at a
+# temperature a little below 1. With very low settings, fewer samples are valid, because the model
+# repeats C as greedy decoding did.
 #
 # </details>
 #
 # ## BLEU
 #
-# A translation has no rule that says whether it is right, so it is commonly scored by its overlap
-# with a reference. **BLEU** (Papineni et al., 2002) counts shared **n-grams**, which are runs of
-# $n$ words.
+# No simple rule can check a translation. We usually compare it with a *reference*, which is one
+# right translation. The **BLEU** score counts the **n-grams** that the two texts have in common. An
+# n-gram is $n$ words in a row.
 #
-# 1. For each $n$ from 1 to 4, the **precision** is the share of the output's n-grams that are in
-#    the reference. An n-gram counts at most as often as the reference has it, which is called
-#    *clipping*.
-# 2. Take the geometric mean of the four precisions: the fourth root of their product. If one of
-#    them is 0, so is BLEU.
-# 3. A very short output would find precision easy. So if it has $c$ words, and the reference has
-#    more, $r$, multiply by the **brevity penalty** $e^{1 - r/c}$.
+# 1. For each $n$ from 1 to 4, find the **precision**: the fraction of the output's n-grams that are
+#    in the reference. If the reference has an n-gram only twice, count at most two matches for it.
+#    This limit is called *clipping*.
+# 2. Multiply the four precisions, and take the fourth root. This is their *geometric mean*.
+# 3. A very short output can easily have high precision. Let $c$ be the number of words in the
+#    output, and $r$ the number in the reference. If $c < r$, multiply the score by the **brevity
+#    penalty** $e^{1 - r/c}$.
 #
-# Python's `Counter` does the counting. Its `&` keeps the smaller of two counts, which is the
-# clipping.
+# Python's `Counter` counts items. The operator `&` does the clipping, because it keeps the smaller
+# of two counts.
 
 # %%
 said, meant = Counter(["a", "man", "a", "man"]), Counter(["a", "man", "rides", "a", "horse"])
@@ -874,8 +880,8 @@ print(said & meant, f"so the precision for n = 1 is {(said & meant).total()} / {
 # ### Exercise: write BLEU
 #
 # *Code · 27 minutes · 3 points.* Write `bleu` for one output and one reference. Each is a string of
-# words with spaces between them, and the output has at least four. Return a number from 0 to 1.
-# `ngrams` is there to help you.
+# words separated by spaces. The output has at least four words. Return a number from 0 to 1. Use
+# `ngrams` to count the n-grams in a list of words.
 
 
 # %% answer="bleu"
@@ -890,7 +896,7 @@ def bleu(output, reference):
     for n in (1, 2, 3, 4):
         shared = ngrams(said, n) & ngrams(meant, n)
         precisions.append(shared.total() / ngrams(said, n).total())
-    # The penalty is at most 1: a long output already pays in precision.
+    # The penalty is at most 1: extra words already lower the precision.
     penalty = min(1, math.exp(1 - len(meant) / len(said)))
     return penalty * math.prod(precisions) ** 0.25
     ### END SOLUTION
@@ -925,7 +931,7 @@ ORDINARY_MEAN = Advice(
 )
 NO_4_GRAMS = Advice("The 4-grams are left out. `range(1, 4)` stops at 3.")
 EACH_ONCE = Advice(
-    "An n-gram that comes twice is counted only once. `len` and `set` drop the repeats, and a Counter's `.total()` keeps them."
+    "An n-gram that appears twice is counted only once. `len` and `set` drop the repeats, and a Counter's `.total()` keeps them."
 )
 
 
@@ -964,15 +970,15 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "`output.split()` gives the list of words. For each n, `ngrams(said, n) & ngrams(meant, n)` holds the shared n-grams, and `.total()` adds a Counter up.",
+            "`output.split()` gives the list of words. For each n, `ngrams(said, n) & ngrams(meant, n)` holds the shared n-grams, and `.total()` adds up the counts in a Counter.",
         ),
         (
             "I get a math domain error",
-            "A precision can be 0, which has no log. The product of the four, to the power 0.25, has no such trouble.",
+            "A precision can be 0, and the log of 0 is not defined. Avoid logs: multiply the four precisions, and raise the product to the power 0.25.",
         ),
         (
             "A long output scores too high",
-            "The brevity penalty applies only when the output is the shorter. Otherwise it is 1.",
+            "The brevity penalty applies only when the output is shorter than the reference. Otherwise the factor is 1.",
         ),
     ],
     mistakes=[
@@ -984,7 +990,7 @@ Exercise(
         ),
         Mistake(
             bleu_with(penalty=lambda c, r: 1),
-            "There is no brevity penalty here, so a short, safe output scores too well.",
+            "There is no brevity penalty here, so a short output scores too well.",
         ),
         Mistake(
             bleu_with(penalty=lambda c, r: np.exp(1 - r / c)),
@@ -992,7 +998,7 @@ Exercise(
         ),
         Mistake(
             bleu_with(penalty=lambda c, r: min(1, np.exp(1 - c / r))),
-            "The two lengths have changed places. The reference's goes on top.",
+            "The two lengths are swapped. Divide the length of the reference by the length of the output.",
         ),
         Mistake(
             bleu_with(clips=False),
@@ -1000,7 +1006,7 @@ Exercise(
         ),
         Mistake(
             bleu_with(recall=True),
-            "This divides by the reference's n-grams. A precision divides by the output's.",
+            "This divides by the number of n-grams in the reference. Divide by the number of n-grams in the output.",
         ),
         Mistake(bleu_with(longest=3), NO_4_GRAMS),
         Mistake(bleu_with(longest=3, mean=lambda p: np.prod(p) ** 0.25), NO_4_GRAMS),
@@ -1014,7 +1020,7 @@ Exercise(
         ),
         Mistake(
             bleu_with(penalty=lambda c, r: max(1, np.exp(1 - r / c))),
-            "The penalty applies on the wrong side. It is below 1 for a short output, and 1 for any other.",
+            "The penalty is applied to the wrong outputs. It should be below 1 if the output is shorter than the reference, and 1 otherwise.",
         ),
         Mistake(
             lambda o, r: bleu_with(penalty=lambda *_: min(1, np.exp(1 - len(r) / len(o))))(o, r),
@@ -1029,7 +1035,7 @@ Exercise(
         ),
         Mistake(
             bleu_with(split=list),
-            "This counts runs of letters. Split each string into words first.",
+            "This counts n-grams of letters. Split each string into words first.",
         ),
         Mistake(lambda *given: 100 * bleu(*given), mistakes.PERCENT_FOR_SHARE),
     ],
@@ -1037,12 +1043,12 @@ Exercise(
 )
 
 # %% [markdown]
-# Details such as how words are split can move a BLEU score, so papers use a standard tool,
-# `sacrebleu` (Post, 2018). It counts from 0 to 100. Given a whole test set, it adds up the counts
-# of all the sentences before it divides. **Verify** yours on one.
+# Papers compute BLEU with a standard tool, `sacrebleu`, which reports scores from 0 to 100. For a
+# whole test set, the tool adds up the counts of all the sentences before it computes the
+# precisions. **Verify** that your function agrees with the tool on one sentence.
 
 # %%
-# demo: against the standard tool
+# demo: compare with the standard tool
 my_bleu = yours_or_ours("bleu")
 output, reference = "a man rides a horse on a beach", "a man rides a brown horse on the beach"
 standard = sacrebleu.corpus_bleu([output], [[reference]], smooth_method="none").score
@@ -1051,26 +1057,30 @@ print(f"yours {100 * my_bleu(output, reference):.2f}, sacrebleu {standard:.2f}")
 # %% [markdown]
 # ### What overlap rewards
 #
-# Take the captions of unit 3, where any order of the objects is right. Suppose that the people who
-# write the references always go by colour, red first. We make two captioners out of rules:
+# In unit 3, a caption names the coloured shapes in a scene, and any order is right. Suppose that
+# the references always sort the objects by colour. We compare two simple programs that write
+# captions:
 #
-# - The **careful** one names every object correctly, in the order in which they stand in the scene.
-# - The **mimic** has the references' order, but always gets the last shape wrong.
+# - The **careful** program names every object correctly, but follows the order of the scene.
+# - The **mimic** copies the order of the reference, but always gets the last shape wrong.
 
 # %% forecast="bleu-ranks"
 MultipleChoice(
-    "One is always right, and the other never. Which gets the higher BLEU?",
+    "The careful program is always right, and the mimic is never right. Which program gets the higher BLEU?",
     right=2,
     choices=[
         (
-            "The careful one",
-            "It has every word of the reference. But most 3-grams and 4-grams span two objects, and so depend on the order.",
+            "The careful program",
+            "It has every word of the reference. But most 3-grams and 4-grams include words from two objects, so they depend on the order.",
         ),
         (
             "The mimic",
-            "One wrong word at the end costs one n-gram of each length. Another order costs far more.",
+            "One wrong word at the end spoils only one n-gram of each length. A different order spoils many more n-grams.",
         ),
-        ("They tie, since both have nearly all the words", "That is so for n = 1 alone."),
+        (
+            "They are equal, since both have nearly all the words",
+            "Having the right words is enough only for n = 1. Longer n-grams also depend on the order.",
+        ),
     ],
 )
 
@@ -1093,30 +1103,29 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
 # %% [markdown]
 # <details><summary>What it means</summary>
 #
-# We built these two to show that it can happen: overlap rewards a model for sounding like the
-# reference, and only through that for being right. Lesson 12 met this in
-# trained models too, when edit distance preferred the captioner that was almost never right. If you
-# can test whether an output is right, test that.
+# We designed these two programs to show that BLEU can prefer a wrong output. BLEU only measures how
+# similar an output is to the reference. If you can test directly whether an output is right, use
+# that test.
 #
 # </details>
 #
 # ### Written answer: a wider beam?
 #
-# *In words · 8 minutes · 2 points.* A translator's outputs often leave out the end of the sentence.
-# A colleague has raised the beam's width from 5 to 50, found the outputs shorter still, and now
-# proposes 500. In four or five sentences, explain what is going on. Say what you would measure to
-# confirm it, and what you would try.
+# *In words · 8 minutes · 2 points.* A translation model often leaves out the end of the sentence. A
+# colleague raised the beam's width from 5 to 50, and the outputs became even shorter. The colleague
+# now proposes 500. In four or five sentences, explain why the outputs became shorter. Say what you
+# would measure to confirm your explanation, and what you would try.
 #
-# *Rubric.* One point for why a better search gives shorter outputs. One point for a measurement
-# that tells search errors from model errors, and a remedy that fits.
+# *Rubric.* One point for explaining why a better search gives shorter outputs. One point for a
+# measurement that separates search errors from model errors, together with a suitable fix.
 
 # %% [markdown] written="wider_beam" points=2
-# Every token lowers an output's probability, so the model may well prefer a translation that stops
-# early, and a wider beam is just better at finding it. I would compute the model's log-probability
-# of the reference and of the output for the sentences that are cut short. If the short output is
-# the likelier, these are model errors, and a width of 500 will only find more of them. Then I would
-# keep the narrow beam and rank finished outputs with length normalisation, choosing α on held-out
-# data, and check the lengths as well as BLEU.
+# Every token lowers an output's probability, so the model may prefer a translation that stops
+# early. A wider beam is better at finding that short translation. For each output that is too
+# short, I would compare its log-probability with the log-probability of the reference. If the short
+# outputs are likelier, these are model errors, and a width of 500 will only find more of them. I
+# would then keep the narrow beam, use length normalisation with α chosen on held-out data, and
+# check both the lengths and BLEU.
 
 # %% [markdown]
 # ## Self-test
@@ -1124,11 +1133,17 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
 # %% self_test=true
 [
     MultipleChoice(
-        "A model gives the right output a probability of 0.2, and a beam returns a wrong one with 0.3. What could mend it?",
+        "A model gives the right output a probability of 0.2. Beam search returns a wrong output with a probability of 0.3. What could fix this error?",
         right=3,
         choices=[
-            ("A wider beam", "It might find the right output, and would still rank it second."),
-            ("A search of every output", "That returns one with a probability of at least 0.3."),
+            (
+                "A wider beam",
+                "A wider beam might find the right output, but would still rank it below the wrong output.",
+            ),
+            (
+                "A search of every output",
+                "That search returns an output with a probability of at least 0.3, so it cannot return the right output.",
+            ),
             ("A better model", "It is a model error. A search only finds what the model prefers."),
         ],
     ),
@@ -1138,11 +1153,11 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
         choices=[
             (
                 "Nothing",
-                "It keeps the tokens in their order, so the likeliest stays the likeliest.",
+                "The temperature does not change which token is likeliest.",
             ),
             (
                 "It makes loops likelier",
-                "It can do that to sampling. Greedy decoding takes the top token at any temperature.",
+                "A low temperature can make loops likelier in sampling. But greedy decoding takes the same token at any temperature.",
             ),
             (
                 "It makes the outputs shorter",
@@ -1155,16 +1170,16 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
         right=2,
         choices=[
             (
-                "Yes, since it can take back an error",
-                "It can drop a prefix for a likelier one. But the model that judges them has still seen only true prefixes.",
+                "Yes, since it can undo an earlier error",
+                "Beam search can replace a prefix with a likelier prefix. But the model that scores these prefixes was still trained only on true prefixes.",
             ),
             (
-                "No, though it avoids some first errors",
-                "Training is unchanged, and every prefix in the beam is the model's own.",
+                "No, although it avoids some errors",
+                "Training is unchanged, and the model still reads prefixes that it wrote itself.",
             ),
             (
-                "No, and it cannot change the share of right outputs",
-                "It did on reversal, on each of five seeds.",
+                "No, and it cannot make more outputs right",
+                "On reversing digits, beam search got more outputs right than greedy decoding in all five stored runs.",
             ),
         ],
     ),
@@ -1173,17 +1188,17 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
 # %% [markdown]
 # ## Three lines to remember
 #
-# - A beam mends search errors, which were few. It cannot mend a model that prefers the wrong
-#   output.
-# - A lower temperature or top-p buys validity with variety, and costs no training. Try it first.
-# - BLEU measures likeness to a reference. Where many outputs are right, that is not rightness.
+# - Beam search fixes search errors, which were rare here. It cannot fix model errors.
+# - A lower temperature or top-p can give more valid outputs, but less variety. Try these settings
+#   first, because they need no training.
+# - BLEU measures similarity to a reference. When many outputs are right, a right output can get a
+#   low score.
 #
 # ## Further reading
 #
-# - Stahlberg and Byrne (2019, arXiv 1908.10090), on search errors and model errors.
-# - Holtzman et al. (2019, arXiv 1904.09751), who find that the likeliest text is bland and
-#   repetitive.
-# - Papineni et al. (2002), *BLEU: a Method for Automatic Evaluation of Machine Translation*, and
-#   Post (2018, arXiv 1804.08771), on why scores from different papers cannot be compared.
+# - Stahlberg and Byrne (2019, arXiv 1908.10090) study search errors and model errors.
+# - Holtzman et al. (2019, arXiv 1904.09751) introduce top-p sampling.
+# - Papineni et al. (2002), *BLEU: a Method for Automatic Evaluation of Machine Translation*.
+# - Post (2018, arXiv 1804.08771) introduces `sacrebleu`.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the main terms of the course.
