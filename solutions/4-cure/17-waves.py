@@ -1,12 +1,13 @@
 # %% [markdown]
 # # 17 · Waves
 #
-# **Does a model need tokens to suffer from its own output?**
+# **Can exposure bias harm a model that predicts numbers instead of tokens?**
 #
-# A weather model predicts the next hour from this one, and then the hour after from its own
-# prediction. It is trained on true frames, so it is teacher-forced. Here you will train a small
-# forecaster, let it run alone, and try three cures. By the end you can say why a falling validation
-# error does not make a forecast safe. The lesson takes about <!--time 17-->100 minutes<!---->.
+# A weather model is trained to predict the next hour from true measurements. That is teacher
+# forcing. To forecast further ahead, it must read its own predictions. You will train a small
+# forecasting model, watch it fail, and try three cures. By the end you can say why a low validation
+# error does not guarantee a good long forecast. The lesson takes
+# about <!--time 17-->100 minutes<!---->.
 
 # %%
 import torch
@@ -16,7 +17,7 @@ import course_utils as course
 from course_utils import explore, models, plots, slider, yours_or_ours
 
 course.keep_your_work()
-torch.set_num_threads(1)  # so small a network runs best on one core
+torch.set_num_threads(1)  # a network this small runs best on one core
 
 # %% for_specs=true
 from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, Wrong
@@ -26,11 +27,13 @@ from course_utils.assess.observing import trainable_loss
 # %% [markdown]
 # ## A wave
 #
-# Our wave lives on a ring, and a **frame** is its height at 48 places. An equation, the
-# Kuramoto–Sivashinsky equation, turns each frame into the next. You need not know it. What matters
-# is that the wave is **chaotic**: any small difference grows, so no forecast can stay on the truth
-# for ever. The most that we can ask is that it stays close for a while, and after that still looks
-# like such a wave.
+# Our wave moves around a ring. A **frame** holds the wave's height at 48 places at one moment. A
+# **simulator** computes each next frame from the Kuramoto–Sivashinsky equation, which you do not
+# need to know.
+#
+# The wave is **chaotic**: any small difference grows, so every forecast eventually moves away from
+# the true wave. A good forecast stays close for a while, and afterwards still looks like a real
+# wave.
 
 # %%
 training_waves, held_out = models.wave_data()
@@ -39,23 +42,20 @@ print(f"the greatest height: {training_waves.abs().max():.1f}")
 plots.truth_and_run(held_out[0])
 
 # %% [markdown]
-# Everything that you know carries over, under other names.
+# The ideas that you know from tokens have new names here.
 #
 # | with tokens | with waves |
 # |---|---|
-# | the previous token | the previous frame: 48 real numbers |
-# | cross-entropy | the **mean squared error**, `mse_loss(predicted, true)` |
+# | the previous token | the previous frame |
+# | cross-entropy | the **mean squared error**: the mean of (predicted height − true height)², computed by `mse_loss` |
 # | teacher forcing | predicting one frame ahead, from a true frame |
-# | a free run | a **rollout**: each prediction is the next input |
+# | a self-fed run, or free run | a **rollout**: each prediction is the next input |
 #
-# The forecaster is three *convolutions*: layers that compute each place from its near neighbours,
-# with the same weights all round the ring. It takes frames of shape (B, 48), and returns the next
-# ones. It has no hidden state, so all that it knows is the frame that it is fed.
+# The model takes a batch of B frames, with shape (B, 48), and predicts the next frames. It has no
+# hidden state, so it knows only the frame that it is fed.
 #
-# We train on **clips**, short stretches of 9 frames. The loop is that of lesson 15, with two
-# safeguards: the learning rate falls to 0, and `clip_grad_norm_` shrinks any very large gradient,
-# as our trainer does. (That has nothing to do with our clips, and `fused` only saves time.) The
-# loss is an argument, because that is all that a cure will change.
+# We train on **clips**, which are sequences of 9 frames. The training loop comes from lesson 15.
+# The first two cures will change only the loss function, `loss_of`.
 
 
 # %%
@@ -67,21 +67,22 @@ def forced_loss(model, clips):  # (B, 9, 48)
 def trained(loss_of, updates, seed=0):
     torch.manual_seed(seed)
     model = models.Forecaster(seed)
-    optimiser = torch.optim.Adam(model.parameters(), lr=0.01, fused=True)
+    optimiser = torch.optim.Adam(model.parameters(), lr=0.01, fused=True)  # fused only saves time
+    # The learning rate falls to 0 during training.
     falling = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, updates)
     for _ in course.progress(range(updates)):
         loss = loss_of(model, models.draw_clips(training_waves))
         optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)  # shrinks a very large gradient
         optimiser.step()
         falling.step()
     return model
 
 
 # %% [markdown]
-# We report an **error** as the square root of the mean squared error, so that it is a height. To
-# judge it, compare it with a forecast that says "no change".
+# The **error** that we report is the square root of the mean squared error. We compare the model
+# with a simple forecast which says that the wave does not change.
 
 # %%
 # demo: about fifteen seconds
@@ -97,9 +98,9 @@ with torch.no_grad():
 #
 # ### Exercise: let it run
 #
-# *Code · 21 minutes · 2 points.* Write `roll_out`. `first` holds B frames, in the shape (B, places),
-# and `model(frames)` gives the next ones. Return the model's next `count` frames, each predicted
-# from the one before, as one tensor of shape (B, count, places). `first` is not among them.
+# *Code · 21 minutes · 2 points.* Write `roll_out`. `first` holds B starting frames, with shape
+# (B, places), and `model(frames)` predicts the next frames. Predict `count` frames, each from the
+# frame before it. Return only the predictions, as one tensor of shape (B, count, places).
 # `torch.stack(a_list, dim=1)` joins tensors along a new second axis.
 
 
@@ -150,7 +151,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Keep the current frame in a variable, which starts as `first`. In a loop, replace it by the model's prediction, and add that to a list.",
+            "Keep the current frame in a variable, which starts as `first`. In a loop, replace that frame with the model's prediction, and append the prediction to a list.",
         ),
         (
             "My shape is wrong",
@@ -176,11 +177,11 @@ Exercise(
         ),
         Mistake(
             lambda *given: roll_out(*given).transpose(0, 1),
-            "The frames run along the first axis. Stack them with `dim=1`.",
+            "The frames are stacked along the first axis. Stack them with `dim=1`.",
         ),
         Mistake(
             lambda *given: roll_out(*given).flatten(1),
-            "`torch.cat` has laid the frames end to end. `torch.stack` gives them an axis of their own.",
+            "`torch.cat` has joined the frames into one long row. Use `torch.stack`, which adds a new axis for the frames.",
         ),
         Mistake(
             lambda *given: roll_out(*given)[:, -1], "This is the last frame alone. Keep them all."
@@ -195,30 +196,30 @@ Exercise(
 
 # %% forecast="wave-rollout"
 MultipleChoice(
-    "One frame ahead, the error is under 1% of the wave's height. What will 300 frames on its own look like?",
+    "One frame ahead, the error is under 1% of the wave's height. What will a rollout of 300 frames look like?",
     right=3,
     choices=[
         (
-            "The truth, with small errors",
-            "Even the equation itself could not do that from a start that is slightly off. The wave is chaotic.",
+            "The true wave, with small errors all the way",
+            "The wave is chaotic. Even the simulator would move away from the true wave if it started with a tiny error.",
         ),
         (
-            "Another wave of the same kind",
-            "That is the best that we could hope for. But nothing in training has told the model what to do with a frame that is not quite a wave.",
+            "A different wave that still looks like a real one",
+            "That is the best that we could hope for. But training never showed the model what to do with a frame that contains errors.",
         ),
         (
-            "The truth at first, and then heights that no wave has",
-            "That is what most seeds give. Its errors take it to frames unlike any that it has seen, where its errors are larger.",
+            "The true wave at first, and then impossible heights",
+            "This happens with most seeds. The model's errors produce frames that are unlike its training frames. On those frames, the model makes even larger errors.",
         ),
         (
-            "The truth at first, and then a flat line",
-            "A blurred forecast can fade like that. This one does the opposite.",
+            "The true wave at first, and then a flat line",
+            "Some forecasts do become flat. In this forecast, the heights grow instead.",
         ),
     ],
 )
 
 # %%
-# demo: the free run
+# demo: the rollout
 run = yours_or_ours("roll_out")
 with torch.no_grad():
     own = run(forced, held_out[:, 0], 300)
@@ -227,18 +228,16 @@ print(f"{in_bounds.sum()} of {len(own)} held-out runs stay in bounds.")
 plots.truth_and_run(held_out[0], own[0])
 
 # %% [markdown]
-# We call a run **in bounds** if its height never passes 6, about twice that of any true wave. That
-# is this lesson's measure of a whole output. Chaos can excuse a forecast that parts from the truth,
-# but not one that leaves the bounds. (If yours stayed in, you have one of the lucky runs. Try
-# `seed=1` in `trained`.)
+# A rollout is **in bounds** if its height always stays between −6 and 6. True waves reach only
+# about half that height, so chaos cannot explain a rollout that leaves the bounds. (If your
+# rollouts stayed in bounds, try `seed=1` in `trained`.)
 #
-# Now give the same weights some help. With probability ε, a frame is predicted from the true frame
-# before it. **How little truth is enough to hide the fault? What would a validation at that ε tell
-# you?**
+# Now we help the same model. At each step, with probability ε, we feed it the true frame. **What is
+# the smallest ε that hides the fault? Would validation at that ε warn you?**
 
 
 # %%
-# demo: the same weights, with a coin for each frame
+# demo: the same model, which is fed each true frame with probability ε
 def helped(epsilon, wave):
     truth = held_out[[wave]]
     return plots.truth_and_run(truth[0], models.run_wave(forced, truth, epsilon)[0])
@@ -249,31 +248,31 @@ explore(helped, epsilon=slider("ε", 0.0, 0, 0.2), wave=slider("wave", 0, 0, 31,
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# It depends on the wave and on your model, but one true frame in five keeps most runs in bounds,
-# and often one in ten does. The model has no memory, so a true frame wipes out all its errors, and
-# they need dozens of frames to grow. A validation at ε = 0.2, or one that stops after ten frames,
-# would hide nearly all of the fault.
+# The answer depends on the wave and on your model. At ε = 0.2, most rollouts stay in bounds, and
+# ε = 0.1 is often enough. Errors need dozens of frames to grow, and each true frame removes all the
+# earlier errors. Validation at ε = 0.2 would therefore hide nearly all of the fault.
 #
 # </details>
 #
-# Perhaps it only needs more training? These stored runs follow five seeds.
+# Would longer training help? The next figure shows stored results for five models, trained with
+# different seeds.
 
 # %% forecast="wave-longer"
 MultipleChoice(
-    "As training goes on, the error one frame ahead falls to about a sixth. What does the share of runs in bounds do?",
+    "During training, the error one frame ahead falls to about a sixth of its first value. What happens to the fraction of rollouts that stay in bounds?",
     right=3,
     choices=[
         (
-            "It rises steadily, on every seed",
-            "More training did that for captions. But this loss looks only at true frames.",
+            "It rises steadily for every model",
+            "Longer training did help the caption model. But this loss only measures predictions from true frames.",
         ),
         (
-            "It stays at 0 on every seed",
-            "Nearly. One seed is safe for a while, and then gets worse again.",
+            "It stays at 0 for every model",
+            "That is nearly right. But one model keeps its rollouts in bounds early in training, and then gets worse again.",
         ),
         (
-            "It does not follow the error at all",
-            "Four seeds end with no run in bounds. The fifth was safer early on than at the end.",
+            "It does not improve reliably",
+            "Four of the five models end with no rollout in bounds. The fifth model had more rollouts in bounds early in training than at the end.",
         ),
     ],
 )
@@ -282,59 +281,63 @@ MultipleChoice(
 plots.safety_over_training()
 
 # %% [markdown]
-# More training makes the errors on true frames smaller. But the model enlarges an error that is
-# *already in its input*, and teacher forcing never shows it such an input. This is compounding, or
-# cause 4.
+# Longer training reduces the error on true frames. But the model enlarges an error that is *already
+# in its input*, and teacher forcing never gives it such an input. This is **compounding** (cause 4
+# of lesson 08): one error leads to more errors.
 #
 # ## Cure 1: noise on the inputs
 #
-# Spoil each true frame a little before the model sees it, and still ask for the clean next frame.
-# Now the model is paid for taking errors out. The inputs are still known in advance, so this is as
-# fast as teacher forcing.
+# Add a little random noise to each input frame, but keep the targets *clean* (without noise). The
+# model must then learn to remove errors. All the inputs are still known in advance, so training is
+# as fast as teacher forcing.
 #
 # ### Exercise: add the noise
 #
-# *Code · 12 minutes · 2 points.* Write `noisy_loss`, which is `forced_loss` with that one change.
-# Add to every number of every input its own random number, drawn afresh at each call from a bell
-# curve with mean 0 and standard deviation `noise`. `torch.randn_like(x)` draws such numbers, with a
-# standard deviation of 1, in the shape of `x`. Call the model once, and leave `clips` as it was.
+# *Code · 12 minutes · 2 points.* Write `noisy_loss`, which is `forced_loss` with noisy inputs. At
+# each call, add a new random number to every entry of the inputs. Draw these numbers from a normal
+# distribution with mean 0 and standard deviation `noise`. `torch.randn_like(x)` draws such numbers
+# with standard deviation 1, in the shape of `x`. Call the model once, and do not change `clips`.
 
 
 # %% answer="noisy_loss"
 def noisy_loss(model, clips, noise):
     ### BEGIN SOLUTION
     inputs, targets = clips[:, :-1].flatten(0, 1), clips[:, 1:].flatten(0, 1)
-    # Only the inputs are spoiled. The clean targets are what teach the way back.
+    # Only the inputs get noise. The clean targets teach the model to remove errors.
     return mse_loss(model(inputs + noise * torch.randn_like(inputs)), targets)
     ### END SOLUTION
 
 
 # %% spec="noisy_loss" points=2
 CLIPS_SPOILED = Advice(
-    "This changes `clips` itself, and the targets are part of it. A slice may share its numbers with `clips`, even after `flatten`, so `+=` on the inputs can do this. Make a new tensor with `+`."
+    "This changes `clips` itself, and the targets are part of it. The inputs may share memory with `clips`, even after `flatten`. Using `+=` on the inputs can therefore change `clips`. Make a new tensor with `+`."
 )
-NO_NOISE = Advice("The model is fed clean frames. The noise goes on its inputs, before the call.")
+NO_NOISE = Advice(
+    "The model is fed clean frames. Add the noise to the inputs before you call the model."
+)
 LOPSIDED_NOISE = Advice(
-    "The noise does not have a mean of 0. `rand_like` draws from 0 to 1, and `randn_like` from the bell curve."
+    "The noise does not have a mean of 0. `rand_like` draws numbers between 0 and 1. Use `randn_like`, which draws from the normal distribution."
 )
 NOISE_SIZE = Advice(
-    "The noise has the wrong size. Multiply the draws by `noise`, and add them to the inputs."
+    "The noise has the wrong size. Multiply the random numbers by `noise`, and add them to the inputs."
 )
-SHARED_NOISE = Advice("Several numbers share one draw. Each number of each input needs its own.")
+SHARED_NOISE = Advice(
+    "Several entries get the same random number. Every entry of the inputs needs its own random number."
+)
 SAME_NOISE = Advice("Each call adds the same noise. Do not set a seed inside the function.")
 NOISY_TARGETS = Advice(
-    "The inputs are right, but the loss is not the mean squared error against the clean next frames. So look at your last step: noise on the targets, another kind of error and a further factor all change it."
+    "The inputs are right, but the loss is not the mean squared error against the clean next frames. Check that the targets have no noise, that you use `mse_loss`, and that you do not multiply the result by anything."
 )
 SAME_FRAME = Advice(
     "Each prediction is compared with the frame that was fed, so the model would only learn to remove noise. The targets are the next frames, `clips[:, 1:]`."
 )
-ROOT = Advice("This is the root. The loss is the mean squared error itself.")
+ROOT = Advice("This is the square root of the loss. Return the mean squared error itself.")
 SUM_OF_ERRORS = Advice("This adds up the squared errors. Take their mean.")
 LAST_FRAME_FED = Advice(
     "The model is fed the last frame of a clip, which has no next frame to predict. The inputs are `clips[:, :-1]`, and the targets are `clips[:, 1:]`."
 )
 NO_WAY_BACK = Advice(
-    "The value is right, but it has no gradient. Look for a step that cuts it, such as `.item()`, `.detach()`, `torch.no_grad()` or `torch.tensor(...)`."
+    "The value is right, but it has no gradient. Look for code that stops the gradient, such as `.item()`, `.detach()`, `torch.no_grad()` or `torch.tensor(...)`."
 )
 
 
@@ -354,13 +357,13 @@ def observe_noise(function, clips_shape, noise):
         raise Wrong(CLIPS_SPOILED)
     if len(fed) != 2 or fed[0].shape != clean[:, :-1].flatten(0, 1).shape:
         raise Wrong(
-            "Call the model once, on all the frames but each clip's last, with one frame in each row."
+            "Call the model once, with one frame in each row. Give it every frame except the last frame of each clip."
         )
     # The rows may come in any order. Clean frames lie far apart, so the nearest is the one meant.
     order = torch.cdist(fed[0].float(), clean.flatten(0, 1)).argmin(dim=1)
     if len(order.unique()) < len(order):
         raise Wrong(
-            "Each row that the model is fed should be one true frame, with noise added to it. Some of yours are far from every frame."
+            "Each row that the model is fed should be one true frame, with noise added to it. Some of your rows are not close to any true frame."
         )
     if (order % clips_shape[1] == clips_shape[1] - 1).any():
         raise Wrong(LAST_FRAME_FED)
@@ -409,7 +412,7 @@ Exercise(
         ),
         (
             "How do I get the right size?",
-            "Multiplying random numbers by `noise` multiplies their standard deviation by it.",
+            "Multiplying random numbers by `noise` also multiplies their standard deviation by `noise`.",
         ),
     ],
     mistakes=[
@@ -440,22 +443,19 @@ Exercise(
 # %% [markdown]
 # ## Cure 2: train through the rollout
 #
-# Why imitate the model's errors with noise, when we can have the real ones? Give it only the first
-# frame of a clip, let it roll out the rest, and score every frame.
+# Noise only imitates the model's errors. To train on its real errors, start a rollout from the
+# first frame of a clip, and score every predicted frame.
 #
-# With tokens that was ε = 0, and no gradient could pass through the `argmax`. Here a prediction is
-# a real number, so the gradient *can* pass. A late frame's error then also tells the early frames
-# what they should have been. If you cut that path, with `.detach()` on each frame that is fed back,
-# you have scheduled sampling again. Brandstetter et al. (2022) cut it too, and score only the last
-# frame of a short rollout. They call that the **pushforward trick**.
+# With tokens, we called this method training at ε = 0. No gradient could pass through the `argmax`
+# that chose a token. Frames need no `argmax`, so the gradient *can* pass from a late frame back to
+# earlier predictions.
 #
 # ### Exercise: score the rollout
 #
-# *Code · 21 minutes · 3 points.* Write `rollout_loss`. `clips` has the shape (B, 1 + T, places), for
-# any T. Feed the model each clip's first frame, and after that only its own predictions. Return the
-# mean squared error of its T predictions against the true frames, with the gradient passing through
-# the whole rollout. Write the loop out here, so that this answer does not depend on your
-# `roll_out`.
+# *Code · 21 minutes · 3 points.* Write `rollout_loss`. `clips` has the shape (B, 1 + T, places),
+# for any T. Feed the model each clip's first frame, and after that only its own predictions. Return
+# the mean squared error between its T predictions and the true frames. The gradient must pass
+# through the whole rollout. Write the loop again, without calling `roll_out`.
 
 
 # %% answer="rollout_loss"
@@ -463,7 +463,7 @@ def rollout_loss(model, clips):
     ### BEGIN SOLUTION
     frame, frames = clips[:, 0], []
     for _ in range(clips.shape[1] - 1):
-        frame = model(frame)  # no .detach(): later errors reach back through this frame
+        frame = model(frame)  # no .detach(), so the gradient can pass back through this frame
         frames.append(frame)
     return mse_loss(torch.stack(frames, dim=1), clips[:, 1:])
     ### END SOLUTION
@@ -471,7 +471,7 @@ def rollout_loss(model, clips):
 
 # %% spec="rollout_loss" points=3
 PATH_CUT = Advice(
-    "The value is right, but the gradient does not pass through the frames that are fed back. Do not detach them, or predict them under `torch.no_grad()`."
+    "The value is right, but the gradient does not pass through the frames that are fed back. Do not use `.detach()` or `torch.no_grad()` on these frames."
 )
 
 
@@ -498,7 +498,7 @@ def observe_through(function, clips):
 
 
 LAST_ALONE = Advice("This scores the last frame alone. Score them all.")
-WRONG_START = Advice("The rollout starts from the wrong frame. It starts from `clips[:, 0]`.")
+WRONG_START = Advice("The rollout starts from the wrong frame. It should start from `clips[:, 0]`.")
 
 
 def rollout_with(
@@ -530,17 +530,17 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "It is the loop of `roll_out`, from `clips[:, 0]`, for `clips.shape[1] - 1` frames.",
+            "Use the same loop as in `roll_out`. Start from `clips[:, 0]`, and predict `clips.shape[1] - 1` frames.",
         ),
         (
-            "What is it compared with?",
-            "The first prediction belongs to frame 1, so the targets are `clips[:, 1:]`.",
+            "What are the targets?",
+            "The first prediction is for frame 1, so the targets are `clips[:, 1:]`.",
         ),
     ],
     mistakes=[
         Mistake(
             rollout_with(feed=lambda own, true: true),
-            "This feeds the true frames, which is teacher forcing. After the first frame, feed the model's own.",
+            "This feeds the true frames, which is teacher forcing. After the first frame, feed the model its own predictions.",
         ),
         Mistake(rollout_with(feed=lambda own, true: own.detach()), PATH_CUT),
         Mistake(
@@ -557,11 +557,12 @@ Exercise(
             rollout_with(error=torch.abs), "This is the mean absolute error. Square each error."
         ),
         Mistake(
-            rollout_with(error=torch.clone), "The errors are not squared, so they can cancel out."
+            rollout_with(error=torch.clone),
+            "The errors are not squared, so positive and negative errors can cancel each other.",
         ),
         Mistake(
             rollout_with(gather=lambda errors: errors.sum() / (len(errors) + 1)),
-            "This averages over all the frames of a clip. The first is given, so there is one prediction fewer.",
+            "This averages over all the frames of a clip. The first frame is not predicted, so divide by the number of predictions.",
         ),
         Mistake(
             lambda model, clips: mse_loss(roll_out(model, clips[:, 0], clips.shape[1]), clips),
@@ -588,24 +589,28 @@ Exercise(
 # %% [markdown]
 # ## Which one works?
 #
-# A rollout must take its steps in turn, so an update costs three or four times as much. To be fair we
-# give each cure about the same time: 1,500 updates with noise, or 350 through the rollout.
+# A rollout computes its frames one after another, so an update takes three or four times as long.
+# We give each cure about the same time: 1,500 updates with `noisy_loss`, or 350 updates with
+# `rollout_loss`.
 
 # %% forecast="wave-cures"
 MultipleChoice(
-    "In that time, which keeps the free runs in bounds?",
+    "With this training time, which loss keeps the rollouts in bounds?",
     right=1,
     choices=[
         (
-            "Noise, and seldom the rollout",
-            "Noise kept every run in bounds on all five seeds, and your rollout loss did that on none.",
+            "Only the noisy loss works reliably",
+            "We trained five models with each loss. With noise, all five kept every rollout in bounds. With the rollout loss, no model kept every rollout in bounds.",
         ),
         (
-            "The rollout, and seldom noise",
-            "It trains on the model's real errors, and yet on three seeds of five every run blew up.",
+            "Only the rollout loss works reliably",
+            "The rollout loss trains on the model's real errors. But for three of our five models, every rollout left the bounds.",
         ),
-        ("Both, reliably", "With one of them, every run blew up on three seeds of five."),
-        ("Neither", "One of them works on every seed."),
+        (
+            "Both losses work reliably",
+            "With one of the losses, every rollout left the bounds for three of our five models.",
+        ),
+        ("Neither loss works reliably", "One of the losses worked for all five of our models."),
     ],
 )
 
@@ -626,23 +631,33 @@ for name, model in {"forced": forced, cure: cured}.items():
 plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 
 # %% [markdown]
-# Did the rollout work for you? On some seeds it does, so try `seed=1` and `seed=2` in `trained`.
+# With some seeds, `rollout_loss` keeps many rollouts in bounds. Try `seed=1` and `seed=2` in
+# `trained`.
 #
 # ## Cure 3: ask the simulator
 #
-# The dangerous errors may need more than 8 frames to grow. So let the model run for about 50
-# frames, and train on those. By then chaos has carried it away from the recorded wave. What should
-# the target be?
+# Dangerous errors may need more frames to grow than a clip has. So we let the model predict about
+# 50 frames, and use its predictions as training inputs. By then, the rollout has moved away from
+# the recorded true wave. What should the target be?
 #
-# - A **stale** target is the next frame of the recording. It was right for another input.
-# - A **relabelled** target is what the equation makes of the model's *own* frame. This method is
-#   called DAgger, and lesson 18 is about it.
+# - A **stale** target is the next recorded frame. It was right for a different input.
+# - A **relabelled** target is the frame that the simulator computes from the model's *own* frame.
+#   This method is called DAgger (lesson 18).
 #
-# We compare the cures with **more forcing**, which spends the same time on ordinary training. The
-# runs use five seeds on which no cure's setting was chosen. Each cure's **lead** is its score minus the
-# rival's, seed by seed. We call a cure *better* or *worse* only if the 95% interval of its mean lead
-# leaves out 0. Otherwise the result is *undecided*. In the figures, blue rows were trained on true
-# inputs, orange rows on their own, and purple rows on noisy ones.
+# The stored results below use five seeds that were not used to tune the cures. The baseline,
+# labelled **more forcing**, is ordinary training for the same time as the cures.
+#
+# The table compares relabelling with four other methods. The score of a method is the percentage of
+# its rollouts that stay in bounds. The **lead** is relabelling's score minus the other method's
+# score, averaged over the seeds. Five seeds give only an estimate, so the **95% interval** shows
+# the range in which the true lead probably lies. If that range includes 0, the result is
+# *undecided*. The rows "both removed" and "wider cut" use the baseline model with a **filter**,
+# which smooths each predicted frame.
+#
+# In the figure, "rollout from the start" is cure 2. *Late motion* is how much the wave changes
+# between frames near the end of a rollout. The true wave has a late motion of 1. The colours show
+# the training inputs: true frames are blue, the model's own frames are orange, and noisy frames are
+# purple.
 
 # %%
 print(models.scoreboard("waves", "own frames, relabelled"))
@@ -651,25 +666,24 @@ plots.comparison("waves")
 # %% [markdown]
 # <details><summary>How to read it</summary>
 #
-# **Noise and relabelling both keep every run in bounds.** Both have a *worse* error one frame ahead
-# than more forcing has, so validation would have thrown them away. Noise forecasts well for longer
-# than relabelling does, and it needs no simulator.
+# **Noise and relabelling both keep every rollout in bounds.** Noise has the advantage that it needs
+# no simulator. The stored results also include the error one frame ahead, which the figure does not
+# show. That error is *larger* for both cures than for the baseline, so ordinary validation would
+# have rejected both cures.
 #
-# Stale targets stay in bounds too, but look at the *motion*, which is how much a late frame differs
-# from the one before. The model cannot predict the recording
-# from its own frame, so its wave almost stops. A measure can be satisfied in the wrong way.
+# Stale targets also keep the rollouts in bounds, but only because the wave almost stops. Cure 2 is
+# not clearly better than the baseline.
 #
-# The short rollout is undecided against more forcing. The last two rivals in the table use a filter, which
-# removes short ripples from each predicted frame. The stronger filter, the *wider cut*, is as safe as
-# the cures and forecasts well for longer. But we needed two tries on these seeds to find it.
-# `docs/cures.md` has every result.
+# The stronger filter, "wider cut", also keeps every rollout in bounds, without any change to
+# training. However, we needed two attempts on these same seeds to find that filter. The page
+# `docs/cures.md` has more results.
 #
 # </details>
 #
-# Now choose the training yourself. These are stored models of one seed, each trained for about the
-# same time. ε is the lowest that its training reached, by scheduled sampling, and the run that you
-# see is always free. **Which settings keep all the held-out runs in bounds? Of those, which
-# forecasts well for longest?**
+# The next sliders choose among stored models, all trained with one seed for about the same time.
+# Scheduled sampling lowered ε from 1 to the slider's value during training. The figure always shows
+# a self-fed rollout. **Which settings keep all the rollouts in bounds? With which of those settings
+# does the forecast stay close to the true wave for longest?**
 
 
 # %%
@@ -689,38 +703,32 @@ explore(
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# Any of these amounts of noise is safe, at every ε. At ε = 1 the least of them is the best, and more
-# only shortens the good forecast.
+# Every noise setting above 0 keeps all the rollouts in bounds. At ε = 1, a noise of 0.01 gives the
+# longest good forecast. More noise makes the good part of the forecast shorter.
 #
-# Without noise, a lower ε keeps most of this seed's runs in bounds, though not all. On the five
-# seeds above, scheduled sampling did no better than more forcing. One seed can mislead you.
+# Without noise, a lower ε keeps most of these rollouts in bounds. But one seed can mislead you.
+# With the five seeds above, scheduled sampling did no better than the baseline.
 #
 # </details>
 #
-# Larger forecasters meet the same trouble. Sanchez-Gonzalez et al. (2020) name noise on the
-# training data as one of the two things that most decided how well their simulator did over long
-# runs. Huang et al. (2025) train a video model on its own rollouts, with a loss on the whole video,
-# and cut the gradient short to keep the cost down. So the second cure is in real use, though it
-# lost our small trial.
-#
-# ### Written answer: which model goes out?
+# ### Written answer: which model should be used?
 #
 # *In words · 8 minutes · 2 points.* A team forecasts the flow of a river, hour by hour, for ten
-# days. They train twenty models, and ship the one with the lowest held-out error one hour ahead.
-# They rejected those trained with noise, which all scored a little worse. In four or five
-# sentences, say what is wrong with that choice, and how you would choose.
+# days. They train twenty models, and choose the model with the lowest held-out error one hour
+# ahead. The models trained with noise all scored a little worse. In four or five sentences, say
+# what is wrong with this way of choosing, and how you would choose.
 #
-# *Rubric.* One point for what the error one hour ahead cannot show, and why noise makes it worse.
-# One point for a test that matches the use, with a measure that is fair to a chaotic system.
+# *Rubric.* One point for saying what the error one hour ahead cannot show, and why noise raises
+# that error. One point for a test that matches the real use, with a measure that suits a chaotic
+# system.
 
 # %% [markdown] written="river_forecast" points=2
-# The error one hour ahead is teacher-forced, so it never shows whether a model enlarges the errors
-# in its own input, and ten days are 240 steps of that. A model trained with noise spends some of
-# its accuracy on removing errors, so this test is bound to count against it. I would roll every
-# model out for the full ten days from many held-out starts. I would measure how long it stays close
-# to the truth and, since every forecast parts from it in the end, the share of runs whose flows
-# stay within what a river can do. Seeds differ widely, so I would test the very model that is to be
-# shipped.
+# The error one hour ahead is measured on true inputs, so it cannot show whether errors grow over
+# the 240 steps of a ten-day forecast. A model trained with noise loses a little accuracy on true
+# inputs, because it also learns to remove errors. I would run every model self-fed for ten days,
+# from many held-out starting points. I would measure how long each forecast stays close to the
+# truth, and what fraction of the forecasts contain only flows that a real river can have. Results
+# differ widely between seeds, so I would test the exact model that will be used.
 
 # %% [markdown]
 # ## Self-test
@@ -728,20 +736,20 @@ explore(
 # %% self_test=true
 [
     MultipleChoice(
-        "After 200 frames a forecast is far from the truth, but looks like a real wave. Is that exposure bias?",
+        "After 200 frames a forecast is far from the true wave, but still looks like a real wave. Does this show exposure bias?",
         right=2,
         choices=[
             (
                 "Yes: its errors have compounded",
-                "They have grown, but so would any small difference under the true equation.",
+                "The errors have grown. But any small difference would also grow in the simulator.",
             ),
             (
-                "It is no evidence of it",
-                "Chaos does that even to the true equation. As with captions, a mismatch with one reference need not be a fault.",
+                "No: a chaotic wave does this anyway",
+                "Even the simulator would move away from the true wave after a tiny error. A difference from one reference is not always a fault.",
             ),
             (
                 "No: it shows a bug in the rollout",
-                "A sound rollout of a chaotic wave does just this.",
+                "A rollout of a chaotic wave behaves like this even when the code has no bug.",
             ),
         ],
     ),
@@ -750,34 +758,34 @@ explore(
         right=1,
         choices=[
             (
-                "So that the best prediction takes the error out",
-                "The target is where the wave would have gone without the error.",
+                "So that the model learns to remove errors",
+                "A clean target shows what the next frame would be if the input had no error.",
             ),
             (
-                "Otherwise the loss has no gradient",
-                "It would have one. What matters is what the target asks for.",
+                "Because the loss would have no gradient otherwise",
+                "The loss would still have a gradient. The targets matter because they decide what the model learns.",
             ),
             (
                 "So that the validation error falls",
-                "It rises a little. The gain is in the rollout.",
+                "The validation error rises a little. Only the rollouts improve.",
             ),
         ],
     ),
     MultipleChoice(
-        "Why can a gradient pass through a rollout of frames, but not through one of tokens?",
+        "Why can a gradient pass through a rollout of frames, but not through a rollout of tokens?",
         right=3,
         choices=[
             (
-                "The forecaster has no hidden state",
+                "The model that predicts frames has no hidden state",
                 "Gradients pass through a hidden state very well.",
             ),
             (
-                "The squared error is smoother than cross-entropy",
-                "Both are smooth. The trouble is in what is fed back.",
+                "The squared error is a smoother loss than cross-entropy",
+                "Both losses are smooth. The difference is in what the model is fed at the next step.",
             ),
             (
-                "A small change of the weights moves a frame, but not a chosen token",
-                "An `argmax` or a sample jumps or stays put. Lesson 19 finds a way round that.",
+                "A frame changes smoothly with the weights, but a token does not",
+                "When the weights change a little, the chosen token either stays the same or suddenly becomes another token. That gives no useful gradient. Lesson 19 shows how to train without that gradient.",
             ),
         ],
     ),
@@ -786,19 +794,19 @@ explore(
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Any model that is fed its own output can suffer from exposure bias. It needs no tokens.
-# - The error one step ahead does not say whether errors grow. Roll the model out for as long as it
-#   will be used.
-# - Noise on the inputs, with clean targets, teaches the way back, and is as fast as teacher
-#   forcing. A model's own frames work too, if their targets are made for them.
+# - Any model that is fed its own output can suffer from exposure bias, even without tokens.
+# - The error one step ahead does not show whether errors grow. Test rollouts of the length that you
+#   will really use.
+# - Noisy inputs with clean targets teach a model to correct errors. Training on the model's own
+#   frames also works, if the targets are relabelled.
 #
 # ## Further reading
 #
-# - Sanchez-Gonzalez et al. (2020, arXiv 2002.09405), *Learning to Simulate Complex Physics with
-#   Graph Networks*.
-# - Lippe et al. (2023, arXiv 2308.05732), who trace unstable rollouts to the neglect of a
-#   solution's weak, often short, waves.
-# - Brandstetter, Worrall and Welling (2022, arXiv 2202.03376), for the pushforward trick.
-# - Huang et al. (2025, arXiv 2506.08009), *Self Forcing*.
+# - Sanchez-Gonzalez et al. (2020, arXiv 2002.09405) train a larger model with noise.
+# - Brandstetter, Worrall and Welling (2022, arXiv 2202.03376) introduce the **pushforward trick**.
+#   They score only the last frame of a short rollout, and pass no gradient through the earlier
+#   frames.
+# - Huang et al. (2025, arXiv 2506.08009) train a video model on its own rollouts. A form of cure 2
+#   is therefore in real use, although it did poorly in our small test.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the main terms of the course.
