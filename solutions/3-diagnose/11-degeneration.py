@@ -1,14 +1,14 @@
 # %% [markdown]
 # # 11 · Degeneration
 #
-# **When a model's output falls apart, is its own prefix to blame?**
+# **When a model writes a bad output, is its own prefix the cause?**
 #
-# Generated text fails in three well-known ways: it breaks a rule that spans the whole output, it
-# loops, or it drifts away from its source. Exposure bias gets the blame for all three. You will
-# see each one happen, and learn the experiments that test its cause. The lesson takes about <!--time 11-->80 minutes<!---->.
+# Generated text can break a rule, repeat itself in a loop, or drift away from its source. Such
+# failures are called **degeneration**. You will see all three, and test whether exposure bias
+# causes them. The lesson takes about <!--time 11-->80 minutes<!---->.
 #
-# A cell that opens with `# demo` uses a model trained here, so your numbers may differ a little
-# from a neighbour's. Claims about several seeds come from *stored runs* of the same code.
+# Cells marked `# demo` use a model trained here, so your numbers may differ a little. *Stored runs*
+# were made earlier with the same code.
 
 # %%
 from textwrap import fill
@@ -29,43 +29,49 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice
 # %% [markdown]
 # ## Accumulation and compounding
 #
-# Long outputs go wrong more often than short ones. That alone proves nothing about exposure bias.
-# Take a model that slips on 2% of its steps, whatever it was fed. An output is clean only if every
-# step is: $0.98^5$ is 90%, and $0.98^{100}$ is 13%. This is mere **accumulation**.
+# Long outputs go wrong more often than short outputs, for two possible reasons.
 #
-# **Compounding**, cause 4 of lesson 08, is something else: an error makes the *next* error likelier, because it leads to
-# a prefix that training never showed. The extreme case is a model that never finds its way back.
+# Suppose that each step has a 2% chance of an error, whatever the prefix is. An output of 100 steps
+# then has only a 13% chance of being entirely right, because $0.98^{100} = 0.13$. This is
+# **accumulation**, and it happens even without exposure bias.
+#
+# In **compounding**, an error leads to an unfamiliar prefix, which makes the *next* error more
+# likely. In the worst case, the model never recovers.
 
 # %% forecast="never-recovers"
 MultipleChoice(
-    "A model slips on 1% of its steps. If it recovered at once, 100 steps would hold one error on average. How many do they hold if every step after the first slip is wrong?",
+    "A model has a 1% chance of an error at each step. If it always recovers at once, it makes one error in 100 steps on average. How many errors does it make on average if every step after its first error is wrong too?",
     right=3,
     choices=[
-        ("About 2", "A single slip at step 20 already costs 81 errors."),
+        ("About 2", "A first error at step 20 already makes 81 steps wrong."),
         (
             "About 10",
-            "Nearly two runs in three slip somewhere, and each of those loses its whole tail.",
+            "Nearly two thirds of the outputs have a first error, and every step after that error is wrong.",
         ),
         (
             "About 40",
-            "Nearly two runs in three slip somewhere, and those lose a little over half of their steps.",
+            "Nearly two thirds of the outputs have a first error. In those outputs, a little over half of the steps are wrong.",
         ),
         (
             "About 90",
-            "More than a third of the runs never slip, and the others are right until they do.",
+            "More than a third of the outputs have no error at all. The other outputs are right until their first error.",
         ),
     ],
 )
 
 # %% [markdown]
-# Step $t$ of that model is right only if none of the first $t$ steps slipped. The expected number
-# of errors is the sum, over the steps, of the chance of being wrong. While slips are rare, that
-# chance grows in proportion to $t$, and $1 + 2 + \dots + T$ is about $T^2 / 2$. So $T$ steps hold
-# about $\text{slip} \times T^2 / 2$ errors, where accumulation alone gives $\text{slip} \times T$.
-# (Papers often write ε for the chance of a slip. It is not our ε.) Ross and Bagnell (2010) proved
-# that this **quadratic bound** is the worst case for a learner that sees only true prefixes.
+# We call an error a **slip** if the step before it was right. Let $s$ be the chance of a slip at
+# each step. If the model never recovers, step $t$ is wrong whenever one of the first $t$ steps was
+# a slip. While $s \times t$ is small, the probability of this is about $s \times t$.
 #
-# Move the slider. **Which of the two panels could tell you which model you have?**
+# Now add up these probabilities for an output of $T$ steps. The sum $1 + 2 + \dots + T$ is about
+# $T^2 / 2$, so we expect about $s \times T^2 / 2$ errors. Accumulation alone gives only
+# $s \times T$ errors.
+#
+# Ross and Bagnell (2010) proved that growth with $T^2$ is the worst case for a model trained on
+# true prefixes. This result is the **quadratic bound**.
+#
+# Move the slider. **Which of the two panels shows whether a model recovers from its errors?**
 
 # %%
 explore(plots.error_growth, slip=slider("chance of a slip", 0.01, 0.002, 0.05, 0.002))
@@ -73,23 +79,24 @@ explore(plots.error_growth, slip=slider("chance of a slip", 0.01, 0.002, 0.05, 0
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# Only the left one. The two models are the same until their first error, so they have the same
-# share of clean outputs at every length. To see compounding, look at what happens *after* an error.
+# Only the left panel shows it. The two models behave in the same way until their first error. So
+# they are equally likely to write an output with no error. To see compounding, look at what happens
+# *after* an error.
 #
 # </details>
 #
 # ### Exercise: a model that sometimes recovers
 #
-# *Code · 11 minutes · 2 points.* Real models lie between the extremes. After a right step, this one
-# is wrong with probability `slip`. After a wrong step, it is wrong again with probability `stay`.
-# Step 1 follows the start token, which counts as right. Write `expected_errors`, which returns the
-# expected number of wrong steps among the first `steps`.
+# *Code · 11 minutes · 2 points.* Real models recover from some of their errors. After a right step,
+# our next model is wrong with probability `slip`. After a wrong step, it is wrong again with
+# probability `stay`. Step 1 is wrong with probability `slip`. Write `expected_errors`, which
+# returns the expected number of errors in an output of length `steps`.
 
 
 # %% answer="expected_errors"
 def expected_errors(slip, stay, steps):
     ### BEGIN SOLUTION
-    # Carry the chance that the last step was wrong. There are two ways to be wrong at the next.
+    # `wrong` is the chance that the previous step was wrong. Add the two ways to be wrong now.
     wrong, total = 0.0, 0.0
     for _ in range(steps):
         wrong = wrong * stay + (1 - wrong) * slip
@@ -127,41 +134,41 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Loop over the steps, and keep one number: the chance that the last step was wrong. Before step 1 it is 0.",
+            "Loop over the steps, and keep one number: the chance that the previous step was wrong. Before step 1, that chance is 0.",
         ),
         (
             "How do I get the next step's chance?",
-            "There are two ways to be wrong: the last step was wrong and the model stays wrong, or it was right and the model slips. Add the two, each with its probability.",
+            "A step can be wrong in two ways. Either the previous step was wrong and the model stays wrong, or the previous step was right and the model makes a new error. Add the probabilities of the two cases.",
         ),
         (
             "What do I return?",
-            "The sum of those chances over all steps. With slip 0.1 and stay 0.7, the first two are 0.1 and 0.16.",
+            "Add up every step's chance of being wrong. With `slip` = 0.1 and `stay` = 0.7, the first two chances are 0.1 and 0.16.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda slip, stay, steps: slip * steps,
-            "This lets every step slip at the same rate, which is accumulation alone. After a wrong step, the chance of an error is `stay`.",
+            "This gives every step the same chance of an error, which is accumulation alone. After a wrong step, the chance of an error is `stay`.",
         ),
         Mistake(
             lambda slip, stay, steps: expected_errors(slip, 1, steps),
-            "This is the model that never recovers. Here a wrong step is followed by another only with probability `stay`.",
+            "This is the model that never recovers. In this exercise, the step after a wrong step is wrong only with probability `stay`.",
         ),
         Mistake(
             lambda slip, stay, n: expected_errors(slip, 1 - stay, n),
-            "This takes `stay` for the chance of recovering. It is the chance of being wrong again.",
+            "This treats `stay` as the chance of recovering. But `stay` is the chance of being wrong again.",
         ),
         Mistake(
             lambda *given: chances_of_error(*given)[-1],
-            "This is the chance that the last step is wrong. The expected number of errors adds that chance over all the steps.",
+            "This is the chance that the last step is wrong. To get the expected number of errors, add up the chances of all the steps.",
         ),
         Mistake(
             lambda slip, stay, n: expected_errors(slip, stay, n + 1) - slip,
-            "This runs one step ahead: it leaves out step 1, and counts a step after the last. Step 1 is wrong with probability `slip`.",
+            "This leaves out step 1, and counts an extra step at the end. Step 1 is wrong with probability `slip`.",
         ),
         Mistake(
             lambda slip, stay, n: expected_errors(slip, stay, n - 1),
-            "This is one step short. The start token is right, but step 1 can already slip.",
+            "This counts one step too few. The start token is right, but step 1 can already be wrong.",
         ),
         Mistake(
             lambda slip, stay, n: expected_errors(slip, stay, n + 1),
@@ -169,11 +176,11 @@ Exercise(
         ),
         Mistake(
             lambda slip, stay, n: n * slip / (1 - stay + slip),
-            "This uses the long-run rate for every step. The first steps are better, since the start token counts as right.",
+            "This gives every step the error rate that the model reaches after many steps. The first steps have a different rate, which begins at `slip`.",
         ),
         Mistake(
             lambda slip, stay, n: expected_errors(slip, stay + slip, n),
-            "This lets a step slip whatever came before. `slip` applies only after a right step, so weight it by the chance of one.",
+            "This applies `slip` after every step. It applies only after a right step, so multiply it by the chance that the previous step was right.",
         ),
     ],
     also_right=expected_errors_another_way,
@@ -182,19 +189,20 @@ Exercise(
 # %% [markdown]
 # ## Broken molecules
 #
-# Chemists write a molecule as a SMILES string. You need only four of its rules.
+# Chemists write molecules in a notation called SMILES. You need only four of its rules.
 #
 # | rule | example |
 # |---|---|
-# | Letters are atoms, each bonded to the one before. `=` is a double bond and `#` a triple one. | `CCO` is ethanol |
+# | Letters are atoms. Each atom has a bond to the previous atom. `=` counts as two bonds, and `#` as three. | `CCO` is ethanol |
 # | Brackets hold a side branch, and must be closed. | `CC(=O)O` is acetic acid |
-# | A digit opens a ring, and the same digit must close it later. | `C1CCCCC1` is a ring of six |
-# | An atom has only so many bonds: C has four, N three, O two, and F, Cl and Br one. | `CO(C)C` is no molecule |
+# | A digit opens a ring, and the same digit must close it later. | `C1CCCCC1` is a ring of six atoms |
+# | Each atom has a maximum number of bonds: 4 for C, 3 for N, 2 for O, and 1 for F, Cl and Br. | `CO(C)C` gives O too many bonds |
 #
-# Brackets and rings are promises, to be kept many steps later. We train on real molecules from the
-# US National Cancer Institute's collection, and let the chemistry library rdkit judge what the
-# model writes. There is no source, so we sample; greedy decoding would always write the same
-# string. `width` is the size of the hidden state.
+# We train on real molecules from the US National Cancer Institute. The chemistry library rdkit
+# checks whether each output is **valid**, which means that it follows the rules.
+#
+# This task has no source, so greedy decoding would always write the same string. We therefore use
+# sampling. In the code, the model's `width` is the size of its hidden state.
 
 # %%
 # demo: about fifteen seconds
@@ -204,7 +212,7 @@ chemist = models.EncoderDecoder(molecules, width=64, seed=seed)
 models.Trainer(molecules, chemist, epsilon=1.0, seed=seed).train(1000)
 
 valid, invalid = [], []
-blanks = molecules.held_out.source.repeat(3, 1)  # every source is the same, and says nothing
+blanks = molecules.held_out.source.repeat(3, 1)  # the sources are identical and hold no information
 for output in models.generate(chemist, blanks, molecules.max_length, choice="sample"):
     pile = valid if molecules.is_right([], output, []) else invalid
     pile.append("".join(molecules.symbols(output)))
@@ -213,9 +221,8 @@ print(f"held-out perplexity {perplexity:.2f}; {len(valid)} valid, {len(invalid)}
 plots.molecule_gallery(valid)
 
 # %% [markdown]
-# Valid means that the rules are kept, not that anyone could make the substance. Now for the
-# failures. At which symbol does a string go wrong? Call it the **point of no return**: the first
-# symbol after which *no* ending gives a valid molecule.
+# Where does an invalid string go wrong? Its **point of no return** is the first symbol after which
+# *no* continuation can give a valid molecule.
 
 # %% forecast="no-return"
 MultipleChoice(
@@ -226,7 +233,7 @@ MultipleChoice(
         ("At the `O`", "`CC(CO)C` begins the same way, and is valid."),
         (
             "At the end token",
-            "Until then a `)` would have saved it. An open bracket is a promise, and is broken only by stopping.",
+            "Before the end token, a `)` could still have made the string valid. An open bracket becomes an error only when the model stops.",
         ),
     ],
 )
@@ -236,22 +243,20 @@ MultipleChoice(
 plots.broken_molecules(invalid, one_of_each=True)
 
 # %% [markdown]
-# Find the rule of the table that each one breaks. Long strings break a rule far more often than
-# short strings do, but accumulation alone would explain that. One fatal symbol is enough, so
-# nothing that the model does afterwards can matter.
+# Find the rule that each string breaks. Long strings are invalid far more often than short strings.
+# Accumulation alone could explain this, because one bad symbol is enough to make a string invalid.
 #
 # ### Exercise: the point of no return
 #
-# *Code · 12 minutes · 2 points.* Do it for brackets alone, and ignore every other rule. Write
-# `first_fatal`, which takes a string. It returns the index, from 0, of the first character after
-# which no ending can balance the brackets. Count the end token as one more character, at index
-# `len(text)`. If the brackets are balanced, return −1.
+# *Code · 12 minutes · 2 points.* Write `first_fatal`, which finds the point of no return in the
+# string `text`. Return its index, counting from 0. Use only the rule about brackets. The end token
+# counts as an extra character at index `len(text)`. If the brackets are balanced, return −1.
 
 
 # %% answer="first_fatal"
 def first_fatal(text):
     ### BEGIN SOLUTION
-    # An open bracket can always be closed later. A ")" with no partner cannot be taken back.
+    # An open bracket can always be closed later. A ")" with no "(" before it cannot be fixed.
     depth = 0
     for index, character in enumerate(text):
         depth += (character == "(") - (character == ")")
@@ -302,34 +307,34 @@ Exercise(
             "Read from left to right with `enumerate(text)`, and keep count of the brackets that are open.",
         ),
         (
-            "Which moments are fatal?",
-            "There are two: the count falls below 0, or the text ends while it is above 0.",
+            "When is it too late to balance the brackets?",
+            "There are two cases. Either the count of open brackets falls below 0, or the text ends while the count is above 0.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda text: unless_left_open(text, min),
-            "This blames the bracket that was left open. It could still have been closed; what is fatal is to stop.",
+            "This returns the index of the bracket that was left open. That bracket could still have been closed, so the point of no return is the end token.",
         ),
         Mistake(
             lambda text: unless_left_open(text, lambda _: -1),
-            "This passes a string that ends with a bracket still open. There the end token is the fatal one.",
+            "This accepts a string that ends with a bracket still open. In such a string, the point of no return is the end token.",
         ),
         Mistake(
             lambda text: unless_left_open(text, lambda _: len(text) - 1),
-            "This blames the last character, after which a `)` could still have come. The end token is at index `len(text)`.",
+            "This returns the index of the last character, but a `)` could still have followed that character. The end token is at index `len(text)`.",
         ),
         Mistake(
             lambda text: -1 if text.count("(") == text.count(")") else first_fatal(text),
-            "This passes any string with as many `(` as `)`. Order matters: a `)` that comes before its partner cannot be repaired.",
+            "This accepts any string with as many `(` as `)`. The order matters too: a `)` that comes before its `(` cannot be fixed.",
         ),
         Mistake(
             lambda text: first_fatal(text) + (first_fatal(text) >= 0),
-            "This counts from 1, and the index counts from 0.",
+            "This counts from 1, but the index must count from 0.",
         ),
         Mistake(
             lambda text: len(text) if first_fatal(text) < 0 else first_fatal(text),
-            "This blames the end token even when the brackets are balanced. Then the answer is −1.",
+            "This returns the index of the end token even when the brackets are balanced. For balanced brackets, return −1.",
         ),
     ],
     also_right=first_fatal_another_way,
@@ -338,9 +343,9 @@ Exercise(
 # %% [markdown]
 # ## Loops
 #
-# DistilGPT-2 is a real language model, trained on true prefixes of English text. Here it continues
-# one sentence, first greedily and then by sampling. We forbid line breaks, because otherwise most
-# of its loops are only empty lines.
+# DistilGPT-2 is a real language model, trained by teacher forcing. Here it continues a sentence,
+# first greedily and then by sampling. We forbid line breaks, because otherwise most of its loops
+# are empty lines. A **4-gram** is four tokens in a row.
 
 # %%
 sentences = models.stored_repetition()
@@ -351,25 +356,30 @@ for way in ("greedy", "sampled"):
     print(f"  Over all {len(sentences)} sentences, {repeats:.0%} of the 4-grams are repeats.")
 
 # %% [markdown]
-# Why does it not get out of the loop? We can plant a repeat, and read the probabilities.
+# Why does the loop continue? To find out, we **plant** a repeat, which means that we put it into
+# the prefix ourselves.
 
 # %% forecast="repeated-sentence"
 MultipleChoice(
-    "The tokens of a new sentence have a mean probability of about 0.1. The model has just read that sentence twice. What is their probability the third time?",
+    "The model gives the tokens of a new sentence a mean probability of about 0.1. Now we let it read that sentence twice. What mean probability does it give to the tokens of a third copy?",
     right=3,
     choices=[
         (
             "Lower, because people seldom repeat themselves",
             "The model has learned to copy from its prefix.",
         ),
-        ("About the same", "That is so after two other sentences, but not after two copies."),
+        (
+            "About the same",
+            "The probability stays about the same after two different sentences. After two copies, it changes a lot.",
+        ),
         ("Over 0.9", "One copy raises it to about 0.6, and a second copy to over 0.9."),
     ],
 )
 
 # %% [markdown]
-# We wrote twelve plain sentences before trying any, and show them all. In the control, the model first
-# reads *other* sentences in place of the copies. **How many copies does it take to make the next one almost certain?**
+# We wrote twelve sentences before testing any of them, and the figure shows all twelve. As a
+# **control** (a run for comparison), the model reads *different* sentences instead of copies.
+# **After how many copies is another copy almost certain?**
 
 # %%
 explore(plots.repetition, copies=slider("earlier copies", 0, 0, 5, 1))
@@ -377,17 +387,18 @@ explore(plots.repetition, copies=slider("earlier copies", 0, 0, 5, 1))
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# It takes two copies. Other sentences change little, so **repetition feeds itself**. Xu et al.
-# (2022) found the same in GPT-2.
+# Two copies are enough. Reading different sentences hardly changes the probability. So **repetition
+# makes more repetition likely**.
 #
-# This does not show that teacher forcing is to blame. The same weights hardly repeat when we
-# sample from their unchanged probabilities, so it is greedy decoding that leads the model into the loop. To blame the training, we
-# would need a model that was trained in another way, and we have none.
+# This does not show that teacher forcing is the cause. The same model rarely repeats when we
+# sample, so it is greedy decoding that starts the loop. To test the effect of teacher forcing, we
+# would need a model that was trained in another way. We do not have such a model.
 #
 # </details>
 #
-# To try a sentence of your own, you need `%pip install transformers`, a download of 350 MB, and
-# 1 GB of memory. This cell is optional.
+# The next cell is optional. It repeats the experiment with a sentence of your own. To use it, first
+# run `%pip install transformers` in a new cell. The model needs a download of 350 MB, and 1 GB of
+# memory.
 
 # %%
 # demo: write a sentence between the quotes
@@ -398,22 +409,23 @@ if mine:
         display(plots.repetition(2, yours=models.measure_repetition(mine, tokenizer, gpt)))
 
 # %% [markdown]
-# Even a perfect model can loop. Suppose that "a" is followed by "man" with probability 0.6, and
-# "man" by "a" with 0.55 and by the end token with 0.45. A model that has learned exactly this
-# writes "a man a man …" for ever under greedy decoding.
+# Even a perfect model can loop. Suppose that, in the data, the likeliest token after "a" is "man",
+# and the likeliest token after "man" is "a". Greedy decoding then writes "a man a man …" for ever.
 #
 # ### Exercise: will greedy decoding loop?
 #
-# *Code · 14 minutes · 2 points.* `table` is a square numpy array: `table[i, j]` is the probability
-# that token `j` follows token `i`. Token 0 is the start token, and the last token is the end token.
-# Write `loop_length`. It returns 0 if greedy decoding reaches the end token, and otherwise the
-# number of tokens in the part that repeats: 2 for "start the a man a man …". There are no ties.
+# *Code · 14 minutes · 2 points.* In the square numpy array `table`, `table[i, j]` is the
+# probability that token `j` follows token `i`. Token 0 is the start token, and the last token is
+# the end token. Each row has a single largest entry.
+#
+# Write `loop_length`. Return 0 if greedy decoding reaches the end token. Otherwise, return the
+# number of tokens in the part that repeats. For "the a man a man …", that number is 2.
 
 
 # %% answer="loop_length"
 def loop_length(table):
     ### BEGIN SOLUTION
-    # The next token depends only on this one, so a second visit to any token is a loop.
+    # The next token depends only on the current token, so a second visit to a token means a loop.
     visited, token = [], 0
     while token != len(table) - 1:
         if token in visited:
@@ -475,29 +487,29 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Walk as greedy decoding would. From token `i`, the next token is `table[i].argmax()`. The end token is `len(table) - 1`.",
+            "Start at token 0, and follow greedy decoding. After token `i`, the next token is `table[i].argmax()`. The end token is `len(table) - 1`.",
         ),
         (
             "My code never stops",
-            "Keep a list of the tokens that you have visited. If one comes up again, all that followed it will follow again.",
+            "Keep a list of the tokens that you have visited. If you reach one of them again, you have found the loop.",
         ),
         (
             "How long is the loop?",
-            "`visited.index(token)` is where the repeating part began. It runs from there to the end of the list.",
+            "`visited.index(token)` is the position where the repeating part begins. That part continues to the end of the list.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda table: cycle_length(table, stops=False),
-            "This goes on after the end token, and takes it for a loop. Decoding stops there, and the answer is 0.",
+            "This continues after the end token, and counts the end token as a loop. Decoding stops at the end token, and then the answer is 0.",
         ),
         Mistake(
             lambda table: loop_length(table) and len(greedy_walk(table)) - 1,
-            "This counts every token visited. Those that only lead into the loop are not part of it.",
+            "This counts every token that was visited. Do not count the tokens that come before the loop begins.",
         ),
         Mistake(
             lambda table: loop_length(table) and loop_length(table) + 1,
-            "This is one too many: the token that closes the loop is counted at both of its visits.",
+            "This is one too many. The first token of the loop is visited twice, but it must be counted only once.",
         ),
         Mistake(
             lambda table: max(loop_length(table) - 1, 0),
@@ -509,15 +521,15 @@ Exercise(
         ),
         Mistake(
             lambda table: loop_length(table) and len(greedy_walk(table)) - 2,
-            "This counts every token that was said. Those that only lead into the loop are not part of it.",
+            "This counts every token that was written. Do not count the tokens that come before the loop begins.",
         ),
         Mistake(
             lambda table: loop_length(table) and len(set(greedy_walk(table)[1:])),
-            "This counts the tokens that only lead into the loop. Count from the first visit to the token that comes again.",
+            "This includes the tokens that come before the loop begins. Find the token that is visited twice, and count from its first visit.",
         ),
         Mistake(
             lambda table: 0 if 2 in greedy_walk(table) else loop_length(table),
-            "This stops at token 2, the course's `END`. In this table the end token is the last one, `len(table) - 1`.",
+            "This stops at token 2, which is the end token elsewhere in the course. In this table, the end token is `len(table) - 1`.",
         ),
     ],
     also_right=loop_length_another_way,
@@ -526,13 +538,16 @@ Exercise(
 # %% [markdown]
 # ## Drift
 #
-# The third failure is the hardest to spot, because the output reads well. Our next task is to
-# describe a scene of up to six coloured shapes on a 3 × 3 grid. The model reads one token for each
-# cell, in place of pixels. A caption is right if it names each object once, **in any order**. To
-# name an object that is not there is a **hallucination**.
+# An output **drifts** when it stops matching its source. Drift is hard to notice, because the
+# output still looks like good text.
 #
-# This model has no attention, so it sees the scene once and has to remember it. **Look at several
-# scenes. Does its grammar ever fail?**
+# In the next task, the model writes a **caption** for a scene of up to six coloured shapes on a 3 ×
+# 3 grid. The source has one token for each grid cell. A right caption names each object once, **in
+# any order**, with a phrase such as "red star". Naming an object that is not there is a
+# **hallucination**.
+#
+# This model has no attention, so it reads the scene once and must then remember it. **Look at
+# several scenes. Is its grammar ever wrong?**
 
 # %%
 # demo: about ten seconds
@@ -551,8 +566,9 @@ def caption(scene):
 explore(caption, scene=slider("scene", 4, 0, 49, 1))
 
 # %% [markdown]
-# In scenes with six objects, we count the hallucinations at each place in the caption. The model
-# might just be weak late in a caption, so the **control** gives it a true prefix.
+# We now count the hallucinations at each phrase, in scenes with six objects. Late phrases might
+# simply be harder, whatever the prefix is. So in the control, the model writes each phrase after a
+# true prefix.
 
 # %% forecast="drift-control"
 MultipleChoice(
@@ -561,15 +577,15 @@ MultipleChoice(
     choices=[
         (
             "After its own prefix",
-            "More than twice as often, on every seed. The figure shows which part of the prefix does it.",
+            "It hallucinates more than twice as often after its own prefix, in every run. The figure compares four kinds of prefix.",
         ),
         (
             "After a true prefix",
-            "A true prefix is the only kind that it was trained on, and it does best there.",
+            "The model was trained only on true prefixes, and it hallucinates least after a true prefix.",
         ),
         (
-            "Equally often: by then it has forgotten the scene either way",
-            "A fair guess, and the reason for the control. But after a true prefix it hallucinates far less at the sixth phrase.",
+            "Equally often, because it has forgotten the scene in both cases",
+            "That is a reasonable guess, and the control tests it. But after a true prefix, the model hallucinates far less at the sixth phrase.",
         ),
     ],
 )
@@ -578,37 +594,41 @@ MultipleChoice(
 plots.drift_by_place()
 
 # %% [markdown]
-# Read the figure at place 6. After five right phrases, only one object is left, which makes
-# the last phrase easy. One planted hallucination takes that help away, so here one error does lead
-# to another. That could be cause 3 or cause 4. At the earlier places, a planted error changes little.
+# Look at phrase 6. After five right phrases, only one object is left, so this phrase is easy (blue
+# line). One planted hallucination makes it much harder (purple line). So here one error does lead
+# to another error. The cause could be compounding. It could also be a **shortcut**, which means
+# that the model relies on the true prefix instead of learning the task.
 #
-# For the green line, the model chooses the order of the objects, and we block its errors. That
-# line rises too, so much
-# of the drift in the middle is not compounding.
+# At earlier phrases, the planted error has little effect. For the green line, the model chooses the
+# order of the objects, but we prevent its errors. Hallucinations still increase in the middle of
+# the caption, although the prefix has no errors. A large part of that increase is therefore not
+# caused by compounding.
 #
-# Now plant a repeat in the prefix of a captioner *with* attention.
+# Next we plant a repeat in the prefix of a caption model *with* attention.
 
 # %% forecast="planted-repeat"
 MultipleChoice(
-    "The scene has six objects, and the caption so far names one of them twice. What does the trained captioner do next?",
+    "The scene has six objects. The caption so far names one object twice. What does the model do next?",
     right=2,
     choices=[
         (
-            "It repeats that phrase until it is cut off",
-            "DistilGPT-2 would do that. But this model was never trained on a caption with a repeat to copy.",
+            "It repeats that phrase until it reaches the length limit",
+            "DistilGPT-2 would do that. But this model never saw a repeated phrase in training.",
         ),
         (
-            "It moves on, but leaves something out",
-            "It does not loop, but it stops too soon. The next cell shows how often.",
+            "It continues, but leaves out an object",
+            "The model does not loop, but it stops too soon. The next cell shows how often.",
         ),
         (
-            "It moves on, and names all five other objects",
-            "That would take a caption of seven phrases, and it has never seen one.",
+            "It names all five other objects",
+            "That caption would have seven phrases, and the model has never seen such a long caption.",
         ),
     ],
 )
 
 # %%
+# "endless": the caption never ends. "says it again": the model repeats the given phrase.
+# "names the rest": the model names all the other objects.
 print("Stored runs, scenes with six objects: lowest to highest of five seeds")
 for times, name in (("1", "once"), ("2", "twice")):
     for outcome in ("endless", "says it again", "names the rest"):
@@ -618,15 +638,18 @@ for times, name in (("1", "once"), ("2", "twice")):
         )
 
 # %% [markdown]
-# It does not loop, but it stops too soon. In training, six phrases always meant six objects. It
-# seems to have learned to count phrases, which is a shortcut, or cause 3.
+# After a repeat, the model does not loop, but it leaves something out. In training, six phrases
+# always meant six objects. The model seems to count phrases to decide when to stop, which is a
+# shortcut.
 #
 # ## What perplexity sees
 #
-# Perplexity is computed on true prefixes, so no self-fed token ever enters it. Here it is beside
-# measures that do feed the model its own tokens, all taken at the same checkpoints. **On which task
-# do the gaps stay large while nearly all the outputs become right? And does the final perplexity
-# tell you how many are right?**
+# Perplexity is computed only on true prefixes. The figure shows how perplexity changes during
+# training. It also shows the fraction of right outputs, the loss gap and the accuracy gap. (A *nat*
+# is the unit of the loss.)
+#
+# Choose each task in the menu. **On which task do the gaps stay large, although most outputs become
+# right? Does the final perplexity tell you how many outputs are right?**
 
 # %%
 explore(plots.one_cadence, task=menu("task", models.TRIAL))
@@ -634,20 +657,22 @@ explore(plots.one_cadence, task=menu("task", models.TRIAL))
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# The gaps stay large on captions. A good caption in another order differs from the reference as
-# much as a bad caption does. That is cause 1, so judge the output itself.
+# The gaps stay large on captions, because a right caption can use a different order from the
+# reference. This difference is harmless.
 #
-# Within a task, perplexity falls while the outputs get better. Across tasks it says little.
-# Captions and pronunciation end at about the same perplexity, yet twice as many captions are right.
+# Within one task, perplexity falls as the outputs improve. But perplexity is a poor way to compare
+# different tasks. Captions and pronunciation end at about the same perplexity, although the
+# captions are right twice as often.
 #
 # </details>
 #
 # ## What makes it worse
 #
-# The figure tries four things that might make it worse: longer outputs, a narrower model, less
-# data, and more structure. The first three panels show both gaps on pronunciation, where one output
-# is right. For structure, the molecule model is handed the first ten symbols of a real molecule,
-# and we group the results by how many promises those symbols leave open.
+# The first three panels of the next figure show the accuracy gap on pronunciation. They vary the
+# length of the word, the width of the model, and the amount of training data.
+#
+# In the fourth panel, the molecule model continues from the first ten symbols of a real molecule.
+# We group the results by how many rings and brackets are still open after those ten symbols.
 
 # %% forecast="wider-model"
 MultipleChoice(
@@ -655,20 +680,20 @@ MultipleChoice(
     right=2,
     choices=[
         (
-            "It grows, because a large model leans harder on the prefix",
-            "It may lean on the prefix, but it also damages the prefix less often.",
+            "It grows, because a large model relies more on the prefix",
+            "The wider model may rely on the prefix, but it also puts fewer errors into the prefix.",
         ),
         (
-            "It shrinks, and some remains",
-            "Fewer first errors mean fewer damaged prefixes. But some words are still misread.",
+            "It shrinks, but some gap remains",
+            "The wider model makes fewer first errors, so fewer prefixes are wrong. But it still gets some words wrong.",
         ),
         (
-            "It stays, because ε has not changed",
-            "The gap opens only after an error, so it depends on how often the model errs.",
+            "It stays the same, because ε has not changed",
+            "A gap appears only after an error, so its size depends on how often the model makes errors.",
         ),
         (
-            "It vanishes",
-            "That would need a model that never errs, or one that never suffers from an error.",
+            "It disappears",
+            "The gap would disappear only if the model made no errors, or if its errors never affected later steps.",
         ),
     ],
 )
@@ -677,34 +702,40 @@ MultipleChoice(
 gaps = {name: 100 * seeds.mean() for name, seeds in models.compared("null").items()}
 print("Stored runs on pronunciation, at width 64 with all the data:")
 print(
-    f"aligned gap {gaps['pronunciation']:z.1f} points; its null's {gaps['pronunciation, null']:z.1f}"
+    f"aligned gap {gaps['pronunciation']:z.1f} points; "
+    f"aligned gap of the null model {gaps['pronunciation, null']:z.1f} points"
 )
 plots.severity()
 
 # %% [markdown]
-# Read the aligned gaps, which are the full dots. They grow with the length of the word, and they
-# shrink with a wider model and more data. None of them is zero.
+# The filled dots show that the aligned gap grows with longer words. It shrinks with a wider model
+# or more data.
 #
-# The figure shows how much is lost, and not why. The gap is about as large as its null's, and a
-# molecule with more open rings and brackets is also longer. So no panel shows compounding.
+# The first three panels do not prove that errors compound, because even a perfect model can have a
+# gap. In lesson 08, we made a model perfect by scoring it against references that it had sampled
+# itself. We call this the **null model**. The line printed above the figure shows that the null
+# model's gap is about as large as the real gap.
+#
+# The fourth panel does not prove compounding either. Molecules with more open rings and brackets
+# are also longer, so accumulation could explain the result.
 #
 # ### Written answer: name the cause
 #
-# *In words · 8 minutes · 2 points.* A colleague's summariser ends many summaries with one sentence
-# said over and over. They decode greedily, and say: "Exposure bias. We need a new training
-# objective." In four or five sentences, say what you would run first.
+# *In words · 8 minutes · 2 points.* A colleague's model writes summaries with greedy decoding. Many
+# summaries end in a loop. Your colleague says: "This is exposure bias. We need a new training
+# objective." In four or five sentences, say which experiments you would run first.
 #
-# *Rubric.* One point for two other explanations, each with an experiment that tests it. One point
-# for an experiment that tests your colleague's explanation, with its control and the result that
-# would support them.
+# *Rubric.* You get one point for giving two other explanations, each with an experiment that tests
+# it. You get one point for an experiment that tests your colleague's explanation. Describe the
+# control for that experiment, and say which result would support your colleague.
 
 # %% [markdown] written="name_the_cause" points=2
-# The loop may come from the decoding strategy, so I would keep the weights and sample: if the loops
-# go, greedy decoding was needed to make them. The model may be under-trained, so I would count
-# loops at several checkpoints and see whether they are still getting rarer. To test the prefix, I
-# would plant a repeated sentence in a true summary and let the model go on. The control is the same
-# summary, cut at the same length, without the repeat. If the model loops far more often after the
-# planted repeat, and more training does not change that, my colleague has a case.
+# The decoding strategy may cause the loops, so I would sample from the same model and see whether
+# they disappear. The model may need more training, so I would check whether loops are still
+# becoming rarer from one checkpoint to the next. To test the prefix, I would plant a repeated
+# sentence in a true summary and let the model continue. The control is a true prefix of the same
+# length, without the repeat. My colleague may be right if the model loops far more often after the
+# planted repeat, even with longer training.
 
 # %% [markdown]
 # ## Self-test
@@ -718,11 +749,11 @@ plots.severity()
             ("Its errors compound", "Work out 0.99 to the power 5, and to the power 100."),
             (
                 "Nothing",
-                "A steady 1% of slips gives these numbers. Exact match cannot see what follows the first error.",
+                "A constant 1% chance of an error gives these numbers. Exact match does not measure what happens after the first error.",
             ),
             (
                 "Its errors do not compound",
-                "A model that never recovers has just as many clean outputs as one that recovers at once.",
+                "A model that never recovers has the same exact match as a model that recovers at once.",
             ),
         ],
     ),
@@ -731,12 +762,12 @@ plots.severity()
         right=1,
         choices=[
             (
-                "The loop needs greedy decoding",
-                "And no more than that. The model may be perfect, or it may be under-trained as well.",
+                "The loop depends on greedy decoding",
+                "You cannot conclude more than that. The model may be perfect, or it may also need more training.",
             ),
             (
                 "Sampling has removed the exposure bias",
-                "Exposure bias lies in how the model was trained, and no weight has changed.",
+                "Exposure bias comes from the way that the model was trained, and sampling changes no weights.",
             ),
             (
                 "The sampled outputs are right",
@@ -745,20 +776,20 @@ plots.severity()
         ],
     ),
     MultipleChoice(
-        "A translator makes more errors late in a sentence, and just as many there when it is given a true prefix. What is the likeliest reason?",
+        "A translation model makes more errors late in a sentence than early. It makes just as many late errors when it is given a true prefix. What is the likeliest reason?",
         right=3,
         choices=[
             (
                 "Its errors compound",
-                "Then a true prefix, which holds no errors, would have helped.",
+                "If its errors compounded, a true prefix would help, because a true prefix has no errors.",
             ),
             (
-                "Greedy decoding has led it astray",
-                "With a true prefix, its earlier choices play no part.",
+                "Greedy decoding chose bad tokens earlier",
+                "With a true prefix, the model never reads its earlier choices.",
             ),
             (
-                "It is weak at late places, whatever it is fed",
-                "The control rises too, so the prefix is not the cause.",
+                "Late steps are simply harder",
+                "The errors also increase after a true prefix, so the model's own prefix is not the cause.",
             ),
         ],
     ),
@@ -767,10 +798,10 @@ plots.severity()
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Errors accumulate in any long output. They compound only if one makes the next likelier.
-# - A symptom does not name its cause: train longer, change the decoding strategy, and plant the
-#   damage.
-# - Before you blame a model's own errors, plant one error, and compare with a true prefix.
+# - Errors accumulate in any long output. They compound only if one error makes the next error more
+#   likely.
+# - A failure can have several causes. First try longer training and another decoding strategy.
+# - To test for compounding, plant one error, and compare the result with a run on the true prefix.
 #
 # ## Further reading
 #
