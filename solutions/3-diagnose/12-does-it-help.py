@@ -1,12 +1,12 @@
 # %% [markdown]
 # # 12 · Does scheduled sampling help?
 #
-# **If the trouble is that a model never sees its own mistakes, why not always show it some?**
+# **A teacher-forced model never reads its own mistakes. Should we always show it some in
+# training?**
 #
-# You will work out by hand what scheduled sampling asks a model to learn, check that a trained
-# model learns just that, and then judge a trial on four tasks. By the end you can say, for a
-# task of your own, whether it is worth a try. Keep a calculator at hand. The lesson takes about <!--time 12-->65 minutes<!---->,
-# and 10 more for a run of your own.
+# You will work out what scheduled sampling teaches a model, and compare it with teacher forcing on
+# four tasks. You need a calculator. The lesson takes about <!--time 12-->65 minutes<!---->, plus 10
+# minutes for your own experiment.
 
 # %%
 from dataclasses import replace
@@ -26,13 +26,13 @@ from course_utils.assess import THREE_DECIMALS, Exercise, Mistake, MultipleChoic
 # %% [markdown]
 # ## What the gap measures
 #
-# The lower ε is, the nearer the training loss comes to the self-fed loss. Before we push the
-# self-fed loss down, we should know what it is. Two small models will tell us. To keep the model
-# apart from the data, this lesson writes $q$ for the model's probabilities and $P$ for the data's,
-# so $q(A \mid B)$ is the probability of A after being fed B.
+# A lower ε moves the training loss towards the self-fed loss. Is a low self-fed loss a good goal?
+# Two small examples will help us to decide. In this lesson, $q$ is a probability given by the
+# model. For example, $q(A \mid B)$ is the model's probability of writing A after it is fed B.
 #
-# **The first** has the target AA and decodes greedily. It has $q(A) = 0.4$ at step 1, and then
-# $q(A \mid A) = 0.5$ and $q(A \mid B) = 0.9$. The only other token is B.
+# **Example 1.** There are two tokens, A and B, and the target is AA. The model uses greedy
+# decoding. At step 1, it has $q(A) = 0.4$. At step 2, it has $q(A \mid A) = 0.5$ and
+# $q(A \mid B) = 0.9$.
 
 # %% forecast="gap-sign"
 MultipleChoice(
@@ -41,15 +41,15 @@ MultipleChoice(
     choices=[
         (
             "Positive",
-            "It usually is. But see which token greedy decoding feeds to step 2, and what p the true token gets after it.",
+            "The gap is usually positive. But check which token greedy decoding feeds to step 2. What probability does the true token get after that input?",
         ),
         (
             "Zero",
-            "That would need step 2 to be fed A in both runs. Greedy decoding picks B, at 0.6.",
+            "The gap would be zero if step 2 were fed A in both runs. But greedy decoding picks B, which has probability 0.6.",
         ),
         (
             "Negative",
-            "Greedy decoding picks B, and after B the true token happens to be likelier than after A.",
+            "Greedy decoding picks B. This model gives the true token a higher probability after B than after A.",
         ),
     ],
 )
@@ -62,16 +62,18 @@ print(f"forced {forced:z.3f}, self-fed {self_fed:z.3f}, loss gap {self_fed - for
 # %% [markdown]
 # <details><summary>What it means</summary>
 #
-# The model wrote BA, which is wrong, and was rewarded for it. Its self-fed loss takes the
-# probability of A at step 1, and then the probability of A *after B*. The first belongs to the
-# string AA and the second to BA, so their product is the probability of neither. The self-fed loss
-# is not a likelihood.
+# The model wrote BA, which is wrong. But its error made the loss *lower*.
+#
+# The self-fed loss uses the probability of A at step 1, and then the probability of A *after B*.
+# The first number belongs to the string AA, and the second number belongs to the string BA. So the
+# self-fed loss does not measure the probability of any one string.
 #
 # </details>
 #
-# **The second** is a *perfect* model. The data is a *chain* of two tokens, each 0 or 1: the first
-# is a fair coin, and the second repeats it with probability 0.9. The model knows this exactly. We
-# score step 2, once fed the data's first token and once fed the model's own sample.
+# **Example 2.** The data consists of sequences of two tokens. The first token is 0 or 1 with equal
+# probability. The second token repeats the first with probability 0.9. A *perfect* model knows
+# these probabilities exactly. In the self-fed run, it samples its own first token. In both runs, we
+# score step 2 against the reference.
 
 # %% forecast="perfect-model-gap"
 MultipleChoice(
@@ -80,61 +82,65 @@ MultipleChoice(
     choices=[
         (
             "They are equal, since the model is perfect",
-            "Its samples are perfect. But we score them against a string that was drawn separately.",
+            "The model's samples are just like the data. But we score them against a reference that was drawn separately.",
         ),
         (
             "It is several times as large",
-            "Half of the time the model starts another string than the reference, and is punished for continuing its own.",
+            "Half of the time, the model's first token differs from the reference's first token. The model then usually gives the target a low probability.",
         ),
         (
             "It is about a tenth larger",
-            "The model's first token differs from the reference's half of the time, not a tenth of the time.",
+            "The model's first token differs from the reference's first token half of the time, which is far more than a tenth.",
         ),
     ],
 )
 
 # %% [markdown]
-# <details><summary>Made your forecast? Open the reasoning</summary>
+# <details><summary>Open the reasoning after your forecast</summary>
 #
-# Step 2 costs $-\log 0.9$ if its target equals what it was fed, and $-\log 0.1$ if not. Forced, the
-# two are equal nine times in ten. Self-fed, the model's first token is another toss of the coin,
-# which has nothing to do with the data's, so they are equal only half of the time.
+# The loss of step 2 is $-\log 0.9$ if the target equals the input. Otherwise it is $-\log 0.1$. In
+# the forced run, the target equals the input 90% of the time. In the self-fed run, the input is
+# independent of the reference, so they are equal only 50% of the time.
 #
 # </details>
 #
-# In the next cell, `@` multiplies two lists entry by entry and adds up: each cost times its chance.
+# In the next cell, the operator `@` multiplies each loss by its probability, and adds the results.
 
 # %%
-costs = -np.log([0.9, 0.1])  # the target equals the input; it does not
+costs = -np.log([0.9, 0.1])  # the loss if the target equals the input, and the loss otherwise
 print(f"expected loss at step 2, forced:   {costs @ [0.9, 0.1]:.3f}")
 print(f"expected loss at step 2, self-fed: {costs @ [0.5, 0.5]:.3f}")
 
 # %% [markdown]
 # <details><summary>What it means</summary>
 #
-# This model cannot be improved, and its samples are just like the data. Yet it has a large gap.
-# The teacher's token tells it how the coin fell, and no model could know that alone. This is cause
-# 2, and **it is no fault**. Any training that closes this gap must make the model worse.
+# This model cannot be improved, but it has a large gap. The teacher's token tells it how the
+# reference began, which no model could know by itself. The cause of the gap is **missing
+# information**. Any training that closes this gap must make the model worse.
 #
 # </details>
 #
-# The null of lesson 08 is such a perfect model. Here it is on three tasks of this lesson's trial.
+# How large is a perfect model's gap on a real task? We can let a trained model sample its own
+# references. The model's probabilities are exactly right for those references, so it is a perfect
+# model of them. This is the **null model** of lesson 08. The figure labels it "its null".
 
 # %%
 plots.null_gaps()
 
 # %% [markdown]
-# No model's gap is much above its null's. So we must judge a cure by the outputs.
+# On each task, the real gap is smaller than the null model's gap, or close to it. So we must judge
+# a training method by its outputs, and not by its gap.
 #
 # ### Exercise: the gap of a perfect model
 #
-# *By hand · 4 minutes · 1 point.* Another chain starts on a fair coin, and repeats its first token
-# with probability 0.8. A perfect model of it is fed its own sample. Set `perfect_gap` to the
-# expected loss gap at step 2.
+# *By hand · 4 minutes · 1 point.* Take the data of example 2 again, but let the second token repeat
+# the first with probability 0.8. Set `perfect_gap` to the expected loss gap at step 2 of a perfect
+# model.
 
 # %% answer="perfect_gap"
 ### BEGIN SOLUTION
-# The costs are -ln 0.8 and -ln 0.2. Self-fed they are equally likely; forced, 0.8 and 0.2.
+# The two losses are -ln 0.8 and -ln 0.2. In the self-fed run, each has probability 0.5.
+# In the forced run, their probabilities are 0.8 and 0.2.
 # By hand: (0.5 × 0.223 + 0.5 × 1.609) - (0.8 × 0.223 + 0.2 × 1.609) = 0.416
 perfect_gap = -np.log([0.8, 0.2]) @ [0.5, 0.5] + np.log([0.8, 0.2]) @ [0.8, 0.2]
 ### END SOLUTION
@@ -158,11 +164,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Step 2 has two possible costs: one if its target equals its input, and one if not. Find both.",
+            "Step 2 has one loss if its target equals its input, and another loss if they differ. Work out both losses.",
         ),
         (
-            "How often is each paid?",
-            "Forced, the target equals the input as often as the chain repeats. Self-fed, it does half of the time. Find each expected loss, then subtract.",
+            "How often does each loss occur?",
+            "In the forced run, the target equals the input whenever the data repeats its first token. In the self-fed run, they are equal half of the time. Find the expected loss of each run, and then subtract.",
         ),
     ],
     mistakes=[
@@ -171,22 +177,23 @@ Exercise(
         Mistake(lambda stay: self_fed_cost(stay) / forced_cost(stay), mistakes.GAP_AS_RATIO),
         Mistake(
             lambda stay: self_fed_cost(stay) + np.log(stay),
-            "The forced loss here is that of a chain that always repeats. Even when forced, the target sometimes differs from the input, and then the step pays the larger cost.",
+            "This forced loss assumes that the second token always repeats the first. Even in the forced run, the target sometimes differs from the input, and then the loss is larger.",
         ),
         Mistake(
             lambda stay: 0,
-            "A perfect model can still have a gap. Its own first token is a fair sample, but only half the time is it the target's, and step 2 is scored against the target.",
+            "A perfect model can still have a gap. Its own first token matches the reference only half of the time, but step 2 is always scored against the reference.",
         ),
         Mistake(
-            forced_cost, "This is the forced loss alone. The gap is the self-fed loss minus this."
+            forced_cost,
+            "This is the forced loss alone. The gap is the self-fed loss minus the forced loss.",
         ),
         Mistake(
             lambda stay: np.log(stay / (1 - stay)),
-            "This is the gap of a single case, and the question asks for an expectation. Weight each cost by its chance, in both runs.",
+            "This is the gap in a single case, but the question asks for the expected gap. In both runs, multiply each loss by its probability.",
         ),
         Mistake(
             lambda stay: np.log(2) - forced_cost(stay),
-            "This averages the probabilities before the log. The model is fed one token, so average the two losses.",
+            "This averages the probabilities before taking the logarithm. The model is fed one token at a time, so average the two losses instead.",
         ),
     ],
     also_right=(0.5 * 0.223 + 0.5 * 1.609) - (0.8 * 0.223 + 0.2 * 1.609),
@@ -196,57 +203,55 @@ Exercise(
 # %% [markdown]
 # ## What scheduled sampling aims at
 #
-# Make the data simpler still: half of the strings are 00, and half are 11. We train with
-# a fixed ε = 0.5. Whenever a step is fed the model's own token, that token is sampled from the
-# model's probabilities. We go on, with endless data, until the model is the best that the loss
-# allows.
+# Now let half of the strings in the data be 00, and the other half 11. We train with a fixed
+# ε = 0.5, and the model samples its own tokens. With unlimited data, training reaches the
+# **optimum**, which is the model with the lowest possible loss.
 
 # %% forecast="twins-optimum"
 MultipleChoice(
-    "We then sample from that best model. How often does it write 01 or 10?",
+    "We then sample strings from that optimum. How often does it write 01 or 10?",
     right=3,
     choices=[
         (
             "Never, since neither is in the data",
-            "Neither is in the data, but step 2 has been trained on both. The working below shows how.",
+            "Neither string is in the data. But in training, step 2 is sometimes fed one digit while its target is the other digit.",
         ),
         (
             "One time in eight",
-            "More often. Count how often step 2 is fed one digit and asked for the other.",
+            "It happens more often. Count how often step 2 is fed one digit while its target is the other digit.",
         ),
         (
             "One time in four",
-            "Half of the inputs to step 2 are the model's own, and half of those disagree with the target.",
+            "Half of the inputs to step 2 are the model's own tokens. Half of those tokens differ from the target.",
         ),
         (
             "One time in two",
-            "That is what ε = 0 gives. Here the teacher still feeds half of the steps.",
+            "That is the result at ε = 0. At ε = 0.5, step 2 is still fed the true token half of the time.",
         ),
     ],
 )
 
 # %% [markdown]
-# Work it out on paper. When the model is fed a 0 and asked for the second token, who may have sent
-# that 0, and what is the target in each case? Then open the working.
+# Try to work out the best value of $q(1 \mid 0)$ on paper. Suppose that step 2 is fed a 0. Where
+# can that 0 come from, and what is the target in each case?
 #
-# <details><summary>The working</summary>
+# <details><summary>The solution</summary>
 #
-# **1. The first token** always follows the start token, so it is learned truly: a fair coin.
-#
-# **2. List the targets that follow an input of 0.** The model cannot see who sent that 0.
+# Step 1 learns to write 0 and 1 equally often. Step 2 cannot see where its input came from. There
+# are two cases:
 #
 # | the 0 came from | how often | the target is then |
 # |---|---|---|
-# | the teacher | ε | 0, always |
-# | the model's own sample | 1 − ε | 0 or 1, evenly: the target belongs to the data's string, which the sample knows nothing of |
+# | the teacher | ε | always 0 |
+# | the model's own sample | 1 − ε | 0 or 1 equally often, because the sample is independent of the reference |
 #
-# **3. Match the frequencies,** because $-\log p$ is least, on average, when the model's
-# probabilities equal the frequencies of the targets. So $q(1 \mid 0) = (1 - ε) / 2$, and by
-# symmetry so is $q(0 \mid 1)$.
+# The expected loss is lowest when the model's probabilities equal the frequencies of the targets.
+# The target is 1 in half of the cases in the second row. So $q(1 \mid 0) = (1 - ε) / 2$. The same
+# reasoning gives $q(0 \mid 1) = (1 - ε) / 2$.
 #
 # </details>
 #
-# **Verify** by brute force: try every value of $q(1 \mid 0)$, and keep the one with the least loss.
+# To check, we try many values of $q(1 \mid 0)$, and keep the value with the lowest loss.
 
 # %%
 epsilon = 0.5
@@ -257,8 +262,8 @@ loss = epsilon * fed_by_teacher + (1 - epsilon) * fed_by_itself
 print(f"best q(1|0): {q[loss.argmin()]:.3f}; the formula gives {(1 - epsilon) / 2:.3f}")
 
 # %% [markdown]
-# Move ε. **For which values does the best model match the data? At ε = 0, what use does it make of
-# the token that it is fed?**
+# Move the slider. **For which ε does the best model match the data? At ε = 0, does the first token
+# affect the second?**
 
 
 # %%
@@ -273,26 +278,24 @@ explore(best_model, epsilon=slider("ε", 0.5, step=0.05))
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# Only ε = 1 gives back the data. At ε = 0 all four strings are equally likely: the model has
-# learned to **ignore its prefix**, and to predict from the position alone.
+# The model matches the data only at ε = 1. At ε = 0, all four strings are equally likely. The model
+# has learned to **ignore its prefix**.
 #
 # </details>
 #
-# More data will not move this optimum, nor will a larger model: it belongs to the loss itself.
-# An objective whose optimum is not the data is called *inconsistent*, and
-# Huszár (2015, arXiv 1511.05101) showed that
-# scheduled sampling is one. For any data $P$ on two tokens, the same reasoning gives
+# More data or a larger model cannot fix this, because the problem is in the loss itself. An
+# objective is called **inconsistent** if its optimum does not match the data. Huszár (2015) showed
+# that scheduled sampling is inconsistent. For any data with two tokens $y_1$ and $y_2$, the optimum
+# is
 #
 # $$q(y_2 \mid y_1) = ε \, P(y_2 \mid y_1) + (1 - ε) \, P(y_2).$$
 #
-# Here $y_1$ and $y_2$ are the two tokens. $P(y_2 \mid y_1)$ is how often $y_2$ follows $y_1$ in the
-# data, and $P(y_2)$ is how often it comes second, whatever came first.
+# $P(y_2 \mid y_1)$ is how often $y_2$ follows $y_1$ in the data. $P(y_2)$ is how often $y_2$ is the
+# second token, whatever came first. If the model chooses its own tokens greedily, the formula
+# changes, but the problem remains.
 #
-# If the model's own token is chosen greedily, the formula changes but the flaw stays: that token
-# still knows nothing of the reference, so step 2 is still fed one digit and asked for the other.
-#
-# That was about an ideal model. Does a real one go there? We train an LSTM at each of five values
-# of ε, with the course's usual trainer, and read off how likely it is to write 01 or 10.
+# Does real training reach this optimum? We train an LSTM at five values of ε, and measure its
+# probability of writing 01 or 10.
 
 # %%
 # demo: about ten seconds
@@ -310,16 +313,16 @@ plots.against_theory(impossible)
 # %% [markdown]
 # ### Exercise: the optimum for any data
 #
-# *Code · 8 minutes · 2 points.* `joint` is a square numpy array: `joint[i, j]` is the share of the
-# data whose first token is `i` and whose second is `j`. Every token occurs first in some string.
-# Write `best_second_step`, which returns the array whose entry `[i, j]` is the optimum
-# $q(y_2 = j \mid y_1 = i)$. Each of its rows adds up to 1.
+# *Code · 8 minutes · 2 points.* In the square numpy array `joint`, `joint[i, j]` is the fraction of
+# strings with first token `i` and second token `j`. No row is all zeros. Write `best_second_step`,
+# which uses the formula above. Return an array whose entry `[i, j]` is $q(y_2 = j \mid y_1 = i)$.
+# Each row must add up to 1.
 
 
 # %% answer="best_second_step"
 def best_second_step(joint, epsilon):
     ### BEGIN SOLUTION
-    # A row over its own total is P(x2 | x1). The column totals are P(x2), the same for each row.
+    # A row divided by its total is P(y2 | y1). The totals of the columns are P(y2).
     given_first = joint / joint.sum(axis=1, keepdims=True)
     alone = joint.sum(axis=0)
     return epsilon * given_first + (1 - epsilon) * alone
@@ -363,7 +366,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "The formula needs two things that `joint` does not hold directly: P(y₂ | y₁), a table, and P(y₂), one row.",
+            "First compute two things from `joint`. P(y₂ | y₁) is a table, and P(y₂) is a single row.",
         ),
         (
             "How do I get them from the table?",
@@ -371,7 +374,7 @@ Exercise(
         ),
         (
             "My rows do not add up to 1",
-            "`joint.sum(axis=1, keepdims=True)` keeps the row totals as a column, so that each divides its own row.",
+            "`joint.sum(axis=1, keepdims=True)` keeps the row totals as a column. Then each row is divided by its own total.",
         ),
     ],
     mistakes=[
@@ -380,27 +383,27 @@ Exercise(
         ),
         Mistake(
             lambda joint, epsilon: blend(joint, joint.sum(0), epsilon),
-            "This uses the share of the whole string, P(y₁, y₂), for P(y₂ | y₁). Divide each row by its total first.",
+            "This uses `joint` itself as P(y₂ | y₁), but `joint` holds the probabilities of whole strings. Divide each row by its total first.",
         ),
         Mistake(
             lambda j, epsilon: blend(conditional(j), j.sum(1), epsilon),
-            "This mixes in P(y₁), the totals of the rows. The formula needs P(y₂), the totals of the columns.",
+            "This uses the totals of the rows, which are P(y₁). The formula needs the totals of the columns, which are P(y₂).",
         ),
         Mistake(
             lambda j, epsilon: blend(conditional(j), 1 / len(j), epsilon),
-            "This takes every second token to be equally common, as it was for 00 and 11. In general P(y₂) comes from the data.",
+            "This assumes that all second tokens are equally common, as they were for 00 and 11. In general, you must compute P(y₂) from `joint`.",
         ),
         Mistake(
             lambda j, epsilon: blend(j / j.sum(1), j.sum(0), epsilon),
-            "The row totals were applied to the columns. Sum with `keepdims=True`, so that each total divides its own row.",
+            "This divides each column by a row's total. Sum with `keepdims=True`, so that each row is divided by its own total.",
         ),
         Mistake(
             lambda j, epsilon: blend(j / j.sum(0), j.sum(0), epsilon),
-            "This divides by the totals of the columns. P(y₂ | y₁) divides each row by its own total.",
+            "This divides by the totals of the columns. To get P(y₂ | y₁), divide each row by its own total.",
         ),
         Mistake(
             lambda j, epsilon: blend(conditional(j), j.sum(0)[:, None], epsilon),
-            "P(y₂) is added down the rows. It belongs to the second token, so each column gets its own.",
+            "This adds one value of P(y₂) to each row. The second token chooses the column, so each column needs its own value of P(y₂).",
         ),
         Mistake(
             lambda j, epsilon: blend(conditional(j), conditional(j).mean(0), epsilon),
@@ -408,7 +411,7 @@ Exercise(
         ),
         Mistake(
             lambda j, epsilon: conditional(blend(j, j.sum(0), epsilon)),
-            "This mixes first and divides afterwards, which changes the shares. Turn `joint` into P(y₂ | y₁) before you mix.",
+            "This mixes the two terms first and divides afterwards, which changes their proportions. Turn `joint` into P(y₂ | y₁) before you mix.",
         ),
     ],
     also_right=best_second_step_another_way,
@@ -418,46 +421,48 @@ Exercise(
 # %% [markdown]
 # ## The trial
 #
-# So scheduled sampling offers a trade: practice on damaged prefixes, for less trust in the prefix.
-# Whether that is a good trade depends on the task. We try three ways of training on four tasks.
+# Scheduled sampling lets a model practise on prefixes with errors. But it also teaches the model to
+# trust its prefix less. Which effect matters more? We compare three ways of training on four tasks.
 #
 # | way of training | ε |
 # |---|---|
-# | teacher forcing | 1 throughout |
-# | scheduled sampling | falls in a line from 1 to 0.5 over the first half of training, then stays. This is gentler than lesson 09's schedule, which fell to 0 |
-# | no teacher | 0 throughout |
+# | teacher forcing | always 1 |
+# | scheduled sampling | falls linearly from 1 to 0.5 in the first half of training, and then stays at 0.5 |
+# | no teacher | always 0 |
 #
-# Each run has 1,000 updates. For a given seed, all three start from the same weights and see the
-# same batches. The model's own tokens are chosen as they will be at inference: sampled for
-# molecules, greedy for the rest. Nothing was tuned. These are stored runs, five seeds of each. We
-# then tested every claim on five more seeds, and say so where one of the ten disagrees.
+# Each run has 1,000 updates. We did not search for the best settings of any method. Runs with the
+# same seed use the same starting weights and batches. For molecules, the model samples its own
+# tokens. For the other tasks, it chooses them greedily.
 #
-# One measure would not be fair to the method. It aims to teach recovery, and a count of right
-# outputs cannot reward that, since an output with one error is as wrong as one with ten. So each
-# figure also shows the edit distance to the reference, which can. Below them are recovery and the
-# accuracy gap, each by position and aligned. All are measured on held-out data.
+# The figures show stored runs with five seeds. We also checked every claim with five more seeds. If
+# any of these ten runs disagrees with a claim, we say so.
 #
-# Forecast each result before you look. Ask yourself: *does the right next token depend on what the
-# model itself has written?*
+# The first panel of each figure counts the right outputs on held-out data. But scheduled sampling
+# aims to improve **recovery**, which is the accuracy after the first error. A count of right
+# outputs cannot show recovery, because one error already makes an output wrong. So the other panels
+# show the edit distance to the reference, the recovery and the accuracy gap.
+#
+# Before each forecast, ask: *does the right next token depend on what the model has already
+# written?*
 #
 # **Reversal.** Write 6 to 12 digits backwards.
 
 # %% forecast="trial-reversal"
 MultipleChoice(
-    "Against teacher forcing, what does scheduled sampling do on reversal?",
+    "Compared with teacher forcing, what does scheduled sampling do on reversal?",
     right=1,
     choices=[
         (
-            "Better recovery after an error; about as many perfect outputs",
-            "Once aligned, every seed recovers better; by position, nine of ten do. On perfect outputs, the seeds disagree.",
+            "Better recovery after an error, and about as many perfect outputs",
+            "If we align the outputs, recovery improves in all ten runs. If we compare them position by position, it improves in nine runs. The number of perfect outputs rises in some runs and falls in others.",
         ),
         (
             "Better recovery after an error, and far more perfect outputs",
-            "A perfect output has no error to recover from.",
+            "Recovery helps only after an error, and an output with an error is no longer perfect.",
         ),
         (
             "Worse recovery after an error, and far fewer perfect outputs",
-            "The source alone says which digit comes next, so doubting the prefix costs little.",
+            "The source alone decides the next digit, so the model loses little by trusting its prefix less.",
         ),
     ],
 )
@@ -470,18 +475,21 @@ plots.verdict("reversal")
 
 # %% forecast="trial-pronunciation"
 MultipleChoice(
-    "Against teacher forcing, how many words does scheduled sampling get wholly right?",
+    "Compared with teacher forcing, what percentage of words does scheduled sampling get entirely right?",
     right=2,
     choices=[
         (
-            "Over five points more",
-            "It practises what follows an error, and by then the word is already wrong.",
+            "Over five percentage points more",
+            "Scheduled sampling trains the steps after an error. At those steps, the word is already wrong.",
         ),
         (
-            "Within three points of it",
-            "Recovery is a little better and whole words, on average, a little worse. Neither change is large.",
+            "The same, to within three points",
+            "Recovery is a little better. On average, slightly fewer words are entirely right. Neither change is large.",
         ),
-        ("About half as many", "The spelling still says what comes next, so the harm is small."),
+        (
+            "About half as much",
+            "The spelling still tells the model which sound comes next, so the harm is small.",
+        ),
     ],
 )
 
@@ -489,25 +497,25 @@ MultipleChoice(
 plots.verdict("pronunciation")
 
 # %% [markdown]
-# **Captions.** Name each object in a scene once, in any order. Each reference in the data has a
-# random order.
+# **Captions.** Name each object in a scene once, in any order. Each reference lists the objects in
+# a random order.
 
 # %% forecast="trial-captions"
 MultipleChoice(
-    "Teacher forcing gets about 90% of captions right, and on its worst seed of ten about 80%. What does scheduled sampling get?",
+    "Teacher forcing gets about 90% of captions right on average, and about 80% in the worst of ten runs. How many captions does scheduled sampling get right?",
     right=4,
     choices=[
         (
             "Nearly 100%",
-            "Think what the target is after the model has named a true object, but not the reference's.",
+            "Suppose that the model names an object that is in the scene, but the reference names that object later. What are the later targets?",
         ),
         (
             "About 90%",
-            "Unlike a digit in reversal, the right next object depends on which ones the model has named.",
+            "The right next object depends on which objects the model has already named. This makes captions different from reversal.",
         ),
         (
             "About 75%",
-            "It is worse than that. The model's order differs from the reference's in most captions.",
+            "The result is worse than that. In most captions, the model chooses a different order from the reference.",
         ),
         ("About 45%", "About half of its captions now name an object twice."),
     ],
@@ -517,30 +525,30 @@ MultipleChoice(
 plots.verdict("captions")
 
 # %% [markdown]
-# **Molecules.** Write any valid SMILES string. With no source, an output has no reference of its
-# own, so edits, recovery and gaps mean nothing here. We show the forced loss instead, which asks
-# how well the model still knows real molecules.
+# **Molecules.** Write any valid molecule as a string of symbols, as in lesson 11. There is no
+# source, so an output has no reference. We therefore cannot measure edits, recovery or gaps.
+# Instead, the second panel shows the forced loss on real molecules.
 
 # %% forecast="trial-molecules"
 MultipleChoice(
-    "Teacher forcing writes about 70% valid molecules. What does scheduled sampling write?",
+    "After teacher forcing, about 70% of the model's molecules are valid. How many are valid after scheduled sampling?",
     right=1,
     choices=[
         (
             "Under 10%",
-            "There is no source. The prefix was all that the model had, and it has been taught to doubt it.",
+            "There is no source, so the prefix is the model's only information. Scheduled sampling teaches the model not to trust that prefix.",
         ),
         (
             "About 35%",
-            "Captions lost half, but they still had a scene to go by. Here there is only the prefix.",
+            "Half of the right captions were lost, although that model could still read the scene. The molecule model has only its prefix.",
         ),
         (
             "About 70%",
-            "A valid string must close the very rings and brackets that it opened, and the targets close the reference's.",
+            "The model must close the rings and brackets that it opened itself. But the targets close the rings and brackets of the reference.",
         ),
         (
             "About 85%",
-            "Practice on odd prefixes would help if the targets repaired them. The targets belong to another molecule.",
+            "Practice on wrong prefixes would help if the targets showed how to continue those prefixes. But the targets belong to a different molecule.",
         ),
     ],
 )
@@ -549,33 +557,32 @@ MultipleChoice(
 plots.verdict("molecules")
 
 # %% [markdown]
-# Now go back to the figure for captions, and cover its first panel. **If you had watched only the
-# other three, which way of training would you have chosen?**
+# Go back to the figure for captions, and cover its first panel. **Which way of training looks best
+# in the other three panels?**
 #
-# You would have chosen the worst. As the right captions fall from nine in ten to almost none, the
-# edit distance to the reference *improves*, and so do recovery and both gaps. A model that ignores
-# its prefix has no gap. It says at each step whatever is most common there, and when the
-# reference's order cannot be guessed, that safe bet shares more tokens with it than a right caption
-# in another order does.
+# "No teacher" looks best, although almost none of its captions are right. This model ignores its
+# prefix, so it has almost no gap. At each step, it writes the token that is most common at that
+# position. Such an output often matches many tokens of the reference. A right caption can match
+# fewer tokens, because it may use a different order.
 #
-# **Where one output is right,** the source says what comes next, and the prefix can be doubted at
-# little cost. Scheduled sampling teaches recovery: clearly on reversal, and barely on
-# pronunciation. In these runs that does not add up to clearly fewer edits, or to more exact
-# matches.
+# **If only one output is right,** the source decides the next token, so the model needs its prefix
+# less. Scheduled sampling improved recovery clearly on reversal, and very slightly on
+# pronunciation. But it did not give clearly fewer edits or more right outputs.
 #
-# **Where many are right,** the prefix is the only record of which one is being written. Suppose
-# that the reference is "red star and blue circle", and the model begins "blue circle and", which is
-# just as good. Its next target is "blue circle": we are training it to repeat itself. In a
-# molecule, we ask it to close brackets that it never opened. It is the same flaw that made the
-# two-token model write 01.
+# **If many outputs are right,** the model needs its prefix to know which output it is writing.
+# Suppose that the reference is "red star and blue circle". The model begins "blue circle and",
+# which is equally good. Its next target is still "blue circle", so we train it to repeat itself.
+# The two-token model learned to write 01 for the same reason.
 #
 # ### The control: one right order
 #
-# If that is the cause, the harm should go when the model's own choices agree with the reference. A
-# random order is the method's worst case, so we train again on the same scenes, with every
-# reference in one fixed order: red objects first, then blue, and so on. With attention that task is
-# so easy that the model hardly errs, so we also try the model without attention, which has errors
-# to recover from.
+# If this explanation is right, the harm should disappear when the model can predict the reference's
+# order. A **control** is an experiment that removes the suspected cause. Our random order was the
+# worst case for scheduled sampling. So we train again with references in one fixed order: red
+# objects first, then blue objects, and so on.
+#
+# This task is so easy that the model has almost no errors to recover from. We therefore also try a
+# weaker model, which has no attention.
 
 # %%
 plots.caption_order()
@@ -586,43 +593,42 @@ before, after = (
     for regime in ("forced", "scheduled")
 )
 print(
-    "Stored runs, fixed order, no attention. Each seed's change:",
+    "Stored runs, fixed order, no attention. Change in the fraction of right captions, by seed:",
     *(f"{by:+z.2f}" for by in after - before),
 )
 
 # %% [markdown]
-# In a fixed order the harm is gone. And for the model that still makes errors, scheduled sampling
-# helps on average, though by very different amounts from seed to seed.
+# With a fixed order, the harm disappears. On average, scheduled sampling even helps the weaker
+# model, although the gain varies greatly between runs.
 #
-# Bengio et al. used scheduled sampling in their winning entry to the 2015 MSCOCO image captioning
-# challenge. That and our ruined captions can both be true, for two reasons that you have just seen.
-# People do not describe a photograph in random order, so real captions lie somewhere between our
-# first case and our last. And captions are commonly scored by their overlap with references, the
-# kind of measure that improved even in our worst case. We have not run their task, so we cannot say
-# how much each reason gave.
+# Bengio et al. used scheduled sampling in a model that won a 2015 competition for image captions.
+# Why did the method not ruin their captions? There are two possible reasons. First, people do not
+# describe a photograph in a random order. Second, captions are usually scored by how similar they
+# are to references. That kind of score improved even for our bad captions. We have not run their
+# task, so we cannot say how much each reason matters.
 #
-# These are small models, stopped early, under one schedule. Take the reasoning to your own task,
-# and leave the numbers here.
+# We used small models, short training and one schedule. The numbers for your own task may be very
+# different.
 #
 # ### Exercise: is the difference real?
 #
-# *Code · 6 minutes · 2 points.* Two means can differ by luck. Since our runs share their seeds, we
-# can compare them in pairs. `before` and `after` are numpy arrays with one score for each seed,
-# without a treatment and with it. Write `paired_change`, which returns three numbers: the mean, the
-# lowest and the highest change that the treatment made to a seed's score. A rise is positive.
+# *Code · 6 minutes · 2 points.* Two means can differ by luck, so we compare runs that have the same
+# seed. The numpy array `before` has the baseline's score for each seed. The array `after` has a new
+# method's scores for the same seeds. Write `paired_change`, which finds the change for each seed.
+# Return the mean, the lowest and the highest change. An increase counts as positive.
 
 
 # %% answer="paired_change"
 def paired_change(before, after):
     ### BEGIN SOLUTION
-    # Subtract seed by seed first. If the lowest and highest differ in sign, the seeds disagree.
+    # Subtract seed by seed first. If the changes have both signs, the runs disagree.
     changes = after - before
     return changes.mean(), changes.min(), changes.max()
     ### END SOLUTION
 
 
 # %% spec="paired_change" points=2
-WRONG_ORDER = "The three numbers are right, but their order is not: mean, lowest, highest."
+WRONG_ORDER = "The three numbers are right, but they must be in this order: mean, lowest, highest."
 
 
 def summary(changes):
@@ -648,29 +654,29 @@ Exercise(
         ("Where do I start?", "First make one array that holds each seed's change."),
         (
             "What do I return?",
-            "Its mean, its `min` and its `max`, in that order, separated by commas.",
+            "Return the `mean`, the `min` and the `max` of that array, in that order, separated by commas.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda before, after: summary(before - after),
-            "The changes are the wrong way round. A rise is positive, so subtract `before` from `after`.",
+            "The changes have the wrong sign. An increase is positive, so subtract `before` from `after`.",
         ),
         Mistake(
             lambda b, a: [(a - b).mean(), a.min() - b.min(), a.max() - b.max()],
-            "This compares lowest with lowest and highest with highest, which may be different seeds. Subtract seed by seed first.",
+            "This subtracts one array's lowest score from the other array's lowest score. Those two scores may come from different seeds. Subtract seed by seed first.",
         ),
         Mistake(
             lambda before, after: summary(abs(after - before)),
-            "This takes the size of each change. Keep its sign: a seed that got worse is the thing to look for.",
+            "This takes the absolute value of each change. Keep the sign, because we want to see whether any run got worse.",
         ),
         Mistake(
             lambda before, after: summary(after),
-            "This describes the scores after the treatment, and the question asks how much they changed.",
+            "This describes the scores in `after`, but the question asks how much the scores changed.",
         ),
         Mistake(
             lambda before, after: summary((after - before) / before),
-            "This is the relative change. The question asks for the plain difference of the scores.",
+            "This divides each change by the old score. The question asks only for the difference between the scores.",
         ),
         Mistake(lambda b, a: [summary(a - b)[at] for at in (0, 2, 1)], WRONG_ORDER),
         Mistake(lambda b, a: sorted(summary(a - b)), WRONG_ORDER),
@@ -689,16 +695,16 @@ Exercise(
 # %% [markdown]
 # ## A run of your own
 #
-# One schedule is not the whole method. Perhaps a gentler one would do better? The cell below trains
-# a run and adds it to the trial as a star. Guess where it will land, run it, and then change it.
+# Would another schedule do better? The next cell trains a model, and marks its result with a star.
+# Guess the result, run the cell, and then change the settings.
 #
 # | setting | meaning |
 # |---|---|
 # | `models.TRIAL["…"]` | `reversal`, `pronunciation`, `captions` or `molecules` |
 # | `floor` | the lowest ε |
-# | `decay` | the share of training over which ε falls to the floor; 0 starts there |
-# | `steps` | the number of updates; keep it at 1,000 to compare like with like |
-# | `seed` | try a second one before you believe a small difference |
+# | `decay` | the fraction of training that ε takes to fall to `floor` |
+# | `steps` | the number of updates (the stored runs have 1,000) |
+# | `seed` | try a second seed before you believe a small difference |
 
 # %%
 # demo: about twenty seconds
@@ -708,25 +714,28 @@ plots.verdict(mine.task, yours=models.run(mine))
 # %% [markdown]
 # ## What else to try
 #
-# With teacher forcing, the captioner still gets about one caption in ten wrong, and on nine seeds
-# of ten it is mostly by naming an object twice. Two remedies leave the objective alone: train for
-# longer, or sample in place of greedy decoding.
+# With teacher forcing, about 10% of captions are still wrong. In nine of ten runs, the main error
+# is naming an object twice. We can try two changes that keep the same objective: longer training,
+# and sampling instead of greedy decoding.
 
 # %% forecast="other-remedies"
 MultipleChoice(
-    "Which of the two raises the share of right captions?",
+    "Which of these two changes increases the fraction of right captions?",
     right=2,
     choices=[
-        ("Sampling only", "Sampling breaks endless loops, but this model has none."),
+        ("Sampling only", "Sampling can end an endless loop, but this model has no endless loops."),
         (
             "Training longer only",
-            "Three times the updates removes most of the errors. Sampling adds some.",
+            "Training three times as long removes most of the errors. Sampling adds errors, because it sometimes draws an unlikely token.",
         ),
         (
             "Both",
-            "One of them makes it worse. Sampling sometimes draws a token that the model thinks unlikely.",
+            "One of the two changes does harm. Sampling sometimes draws a token that has a low probability.",
         ),
-        ("Neither: only a new objective can", "The model had simply not finished learning."),
+        (
+            "Neither, so we need a new objective",
+            "The model had not finished learning, so a new objective is not needed.",
+        ),
     ],
 )
 
@@ -734,34 +743,28 @@ MultipleChoice(
 plots.remedies()
 
 # %% [markdown]
-# <details><summary>How to read it</summary>
-#
-# More of the same training removes most of the errors. Sampling avoided the loops of lesson
-# 11, but it sometimes draws a token that the model itself thought unlikely.
-#
-# </details>
-#
-# Do not conclude that a model cannot learn from its own outputs. What failed here is one way of
-# doing it. [Lesson 18](../4-cure/18-ask-the-expert.ipynb) feeds this captioner its own prefixes with
-# better targets, and [lesson 19](../4-cure/19-reward.ipynb) trains the writer of molecules on its own
-# samples. Both are safe, and the second beats more teacher forcing.
+# Scheduled sampling is only one way for a model to learn from its own outputs. [Lesson
+# 18](../4-cure/18-ask-the-expert.ipynb) gives the caption model targets that fit its own prefixes.
+# [Lesson 19](../4-cure/19-reward.ipynb) trains the molecule model on its own samples. Both methods
+# avoid the harm that you saw here.
 #
 # ### Written answer: advise a colleague
 #
-# *In words · 8 minutes · 2 points.* A colleague's model writes short programs from a description.
-# It is free to choose its own variable names. They turn on scheduled sampling, see the loss gap
-# fall by half, and want to ship. In four or five sentences, advise them.
+# *In words · 8 minutes · 2 points.* A colleague's model writes short programs from a description,
+# and chooses its own variable names. With scheduled sampling, the loss gap falls by half. Your
+# colleague now wants to release the model. Give your advice in four or five sentences.
 #
-# *Rubric.* One point for saying what scheduled sampling will teach on this task, with a concrete
-# example. One point for saying what their evidence shows, and which comparison would settle it.
+# *Rubric.* You get one point for saying what scheduled sampling will teach this model, with an
+# example. You get one point for saying what the smaller gap shows, and which comparison would show
+# whether the model is better.
 
 # %% [markdown] written="advise_a_colleague" points=2
-# Many programs are right, and later tokens must agree with the model's own earlier choices. If it
-# writes `total = 0` where the reference has `s = 0`, scheduled sampling still trains it to write
-# `return s`, so it learns to ignore the names that it declared. The smaller gap is no evidence of
-# better programs, because a model that ignores its prefix has no gap at all. I would train with and
-# without scheduled sampling for the same number of updates, on several seeds, and compare the share
-# of freely generated programs that pass their tests on held-out descriptions.
+# Many programs are right, and later tokens must agree with the model's own earlier choices. If the
+# model writes `total = 0` where the reference has `s = 0`, the later target is still `return s`. So
+# the model learns to ignore the names that it chose. The smaller gap does not show that the
+# programs are better, because a model that ignores its prefix has no gap at all. I would train with
+# and without scheduled sampling, for equally many updates and with several seeds, and compare how
+# many programs for held-out descriptions pass their tests.
 
 # %% [markdown]
 # ## Self-test
@@ -769,19 +772,19 @@ plots.remedies()
 # %% self_test=true
 [
     MultipleChoice(
-        "Why does more data not mend the two-token model trained at ε = 0.5?",
+        "The two-token model trained at ε = 0.5 writes 01 and 10. Why does more data not fix this?",
         right=3,
         choices=[
             (
-                "The model is too small to use it",
-                "Two numbers describe this data, and the same model learns them at ε = 1.",
+                "The model is too small to use more data",
+                "Two numbers are enough to describe this data, and the same model learns them at ε = 1.",
             ),
             (
-                "Training gets stuck in a poor local optimum",
-                "It finds the best model that there is, by the loss that we gave it.",
+                "Training stops before it reaches the lowest loss",
+                "Training does reach the lowest loss. The problem is the loss that we chose.",
             ),
             (
-                "The loss is least at the wrong model",
+                "The loss is lowest for a wrong model",
                 "More data only takes the model closer to that wrong optimum.",
             ),
         ],
@@ -792,15 +795,15 @@ plots.remedies()
         choices=[
             (
                 "Nothing yet",
-                "The model may have learned to recover, or to ignore its prefix. Look at the free runs.",
+                "The model may have learned to recover, or it may have learned to ignore its prefix. Look at its self-fed outputs.",
             ),
             (
                 "They are better",
-                "The captioner trained with no teacher has almost no gap, and almost no right captions.",
+                "The caption model that was trained with no teacher has almost no gap, and almost no right captions.",
             ),
             (
                 "They are worse",
-                "They may be. But a model that has stopped making errors has no gap either.",
+                "They may be worse. But a model that makes no errors also has no gap.",
             ),
         ],
     ),
@@ -810,15 +813,15 @@ plots.remedies()
         choices=[
             (
                 "Writing a rhyming poem",
-                "The rhyme must match the model's own earlier line, and the target matches the reference's.",
+                "A rhyme must match the line that the model wrote earlier. But the target rhymes with the reference's line.",
             ),
             (
-                "Reading the digits on a meter",
-                "One output is right, and the picture says what comes next whatever was written before.",
+                "Reading the digits in a photograph",
+                "Only one output is right. The photograph decides the next digit, whatever the model wrote before.",
             ),
             (
                 "Listing a recipe's ingredients, in any order",
-                "This is the caption task again: what remains depends on what the model has listed.",
+                "This is like the caption task. The right next ingredient depends on what the model has already listed.",
             ),
         ],
     ),
@@ -827,15 +830,16 @@ plots.remedies()
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Scheduled sampling changes the prefix and keeps the reference's targets, so where more than one
-#   output is right, its optimum is not the data.
-# - It can help where the source settles what comes next, and can wreck a model where the prefix
-#   does.
-# - A smaller gap is not a better model. Judge the outputs, at equal updates, over several seeds.
+# - Scheduled sampling changes the prefix but keeps the reference's targets. If several outputs are
+#   right, its optimum does not match the data.
+# - It can help when the source alone decides the next token. It can do harm when the next token
+#   depends on what the model has already written.
+# - A smaller gap does not prove that a model is better. Compare the outputs, using equally many
+#   updates and several seeds.
 #
 # ## Further reading
 #
-# - Bengio et al. (2015, arXiv 1506.03099), for the method and the tasks on which it won.
-# - Huszár (2015, arXiv 1511.05101), for why it is inconsistent.
+# - Bengio et al. (2015, arXiv 1506.03099) introduce scheduled sampling.
+# - Huszár (2015, arXiv 1511.05101) shows why it is inconsistent.
 #
 # The [glossary](glossary.md) has the main terms of the course, and says which are our own.
