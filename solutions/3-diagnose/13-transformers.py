@@ -1,12 +1,12 @@
 # %% [markdown]
 # # 13 · Transformers
 #
-# **A transformer's training code has no loop over tokens and no coin. Is it teacher-forced?**
+# **A transformer's training code has no loop over tokens and no ε. Is it teacher-forced?**
 #
-# You will find the two lines that answer this, break one of them, and see what scheduled sampling
-# has to give up to work without a loop. Afterwards you can spot the forcing in the training script
-# of a **large language model**, a very large decoder that is trained to continue any text. You need
-# not know how a transformer works inside. The lesson takes about <!--time 13-->90 minutes<!---->.
+# The **transformer** is the network inside large language models, such as chat assistants. You will
+# find the two lines of code that answer the question. Then you will adapt scheduled sampling to a
+# transformer. You do not need to know the details of how a transformer works. The lesson takes
+# about <!--time 13-->90 minutes<!---->.
 
 # %%
 import torch
@@ -25,16 +25,16 @@ from course_utils.assess.observing import ids_from, must_not_overwrite
 # %% [markdown]
 # ## The shift and the mask
 #
-# An RNN carries a hidden state from step to step. A transformer has none. It uses the attention of
-# lesson 10 on its own inputs, which is called **self-attention**: each step scores the other steps,
-# and reads a blend of them. So all the steps can be computed at once. In ours the source comes
-# first in the same row, as a **prompt**, the text that a model is asked to continue. Every step may
-# read all of it, so the pictures below leave it out.
+# An RNN carries a hidden state from step to step, but a transformer does not. Instead, each step
+# uses attention (lesson 10) to read the inputs of other steps. This is called **self-attention**.
+# Our transformer gets the source as a **prompt**, which is a text to continue. Every step may read
+# the whole prompt, so the figures leave it out.
 #
-# To compute all the steps at once, we need all their inputs before the model has said anything.
-# They can only come from the teacher. At inference each input is the output before it, so even a
-# transformer must then go one token at a time. Here are the two lines, on the sounds of the word
-# "teacher".
+# In training, the teacher supplies all the inputs in advance, so all the steps can be computed at
+# once. At inference, each input is the previous output, so even a transformer must write one token
+# at a time.
+#
+# The next cell applies the two lines of code to the sounds of the word "teacher".
 
 # %%
 words = models.Pronunciation()
@@ -49,14 +49,14 @@ print("inputs: ", *(f"{sound:8}" for sound in sounds(inputs)))
 print("targets:", *(f"{sound:8}" for sound in sounds(target)))
 
 # %% [markdown]
-# **The shift** feeds each step the true token before its own. That is ε = 1, with no coin in sight.
+# **The shift** feeds each step the true previous token. This is teacher forcing, with ε = 1.
 #
-# **The causal mask** says what each step may read. `tril` keeps the lower triangle of a table, so
-# row $t$ is true up to column $t$ and false after it. An LSTM needs no mask, since it reads its
-# inputs in order, and so cannot know the later ones. In the course's own code these two lines are
-# `shift_right`, in `models/forcing.py`, and `causal_mask`, in `models/transformer.py`.
+# **The causal mask** stops a step from reading later inputs. It is a table with a row for each step
+# and a column for each input. An entry is true if that step may read that input. The method `tril`
+# keeps the lower triangle of the table, so row $t$ is true only up to column $t$. An LSTM needs no
+# mask, because it reads its inputs in order.
 #
-# Switch each line off in turn. **Is either one enough by itself to hide the answers?**
+# Switch off the shift, and then the mask. **Is either one alone enough to hide the targets?**
 
 
 # %%
@@ -71,25 +71,28 @@ explore(reading, shift=menu("shift", ["on", "off"]), mask=menu("mask", ["on", "o
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# Neither. Without the shift, a step's answer is its own input. Without the mask, it is the next
-# step's input. Libraries often apply both for you, which is why a training script can be
-# teacher-forced without ever saying so.
+# No. Without the shift, a step's target is the same token as its own input. Without the mask, a
+# step can read the next step's input, which is the token that it must predict.
+#
+# Libraries often apply the shift and the mask for you, so a training script may never mention
+# teacher forcing.
 #
 # </details>
 #
 # ### Exercise: several sequences in one row
 #
-# *Code · 12 minutes · 2 points.* To waste no space on padding, a large model's training often packs
-# several sequences into one row. `owners` is a 1-D tensor that gives the sequence of each position,
-# such as `[0, 0, 1, 1, 1]`. Write `packed_mask`, which returns a square table. Entry `[r, c]` is
-# true if step `r` may read input `c`. Each sequence must see just what it would see in a row of its
-# own.
+# *Code · 12 minutes · 2 points.* To avoid padding, training code often packs several sequences into
+# one row. The 1-D tensor `owners` says which sequence each position belongs to. For example,
+# `[0, 0, 1, 1, 1]` means two tokens of one sequence and then three of another.
+#
+# Write `packed_mask`, which returns a square table. Entry `[r, c]` is true if step `r` may read
+# input `c`. The mask must be causal, and no step may read another sequence.
 
 
 # %% answer="packed_mask"
 def packed_mask(owners):
     ### BEGIN SOLUTION
-    # Comparing a column with a row gives every pair. Of those, keep the lower triangle.
+    # Comparing a column with a row compares every pair of positions. Keep the lower triangle.
     same_sequence = owners[:, None] == owners[None, :]
     return same_sequence.tril()
     ### END SOLUTION
@@ -114,37 +117,37 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "A step may read an input if two things hold: the input is not later than the step, and both belong to one sequence.",
+            "A step may read an input only if two conditions hold. The input must not be later than the step, and both must belong to the same sequence.",
         ),
         (
             "How do I compare every pair?",
-            "`owners[:, None] == owners[None, :]` is a square table. Two nested loops would do as well.",
+            "`owners[:, None] == owners[None, :]` is a square table that compares every pair of positions. Two nested loops also work.",
         ),
     ],
     mistakes=[
         Mistake(
             together,
-            "This keeps the sequences apart, but lets a step read the later inputs of its own. The mask must still be causal.",
+            "This keeps the sequences apart, but a step can still read later inputs of its own sequence. The mask must also be causal.",
         ),
         Mistake(
             lambda owners: torch.ones(len(owners), len(owners)).tril(),
-            "This is the plain causal mask, so a step can read the sequences that were packed before its own.",
+            "This is the ordinary causal mask, so a step can read the earlier sequences in the row.",
         ),
         Mistake(
             lambda owners: together(owners).tril(-1),
-            "This hides the diagonal. A step must read its own input: after the shift, that is the token before its target.",
+            "This hides the diagonal of the table, but a step must read its own input. After the shift, that input is the previous token, so reading it is safe.",
         ),
         Mistake(
             lambda owners: together(owners).triu(),
-            "This is the upper triangle, so each step reads the future and not the past. Rows are steps, and columns are inputs.",
+            "This is the upper triangle, so each step reads the later inputs instead of the earlier inputs. Rows are steps, and columns are inputs.",
         ),
         Mistake(
             lambda owners: ~together(owners).tril(),
-            "True and false have changed places. Some libraries do mark what is hidden; here true means “may read”.",
+            "True and false are swapped. In some libraries true means “hidden”, but here true means “may read”.",
         ),
         Mistake(
             lambda owners: together(owners) | torch.ones_like(together(owners)).tril(),
-            "This allows a place if either condition holds. It must be in the same sequence, and also not later.",
+            "This lets a step read an input if either condition holds. Both must hold: the input is in the same sequence, and the input is not later than the step.",
         ),
     ],
     also_right=packed_mask_another_way,
@@ -154,7 +157,7 @@ Exercise(
 # %% [markdown]
 # ## One pass and the loop
 #
-# We train a transformer of two layers on pronunciation, with the same trainer as every LSTM so far.
+# We train a small transformer on pronunciation.
 
 # %%
 # demo: about fifteen seconds
@@ -167,10 +170,12 @@ print(
 )
 
 # %% [markdown]
-# It has a gap, as the LSTM had, and once more most of it is misalignment. Now score "teacher" in
-# two ways. The first is one parallel pass. The second is the loop of lesson 08 at ε = 1: step $t$
-# is run with only the first $t$ inputs, so the later ones do not even exist. As in lesson 08,
-# `[None]` adds an axis in front, which here makes a batch of one.
+# As with the LSTM, most of the gap disappears when the outputs are aligned.
+#
+# Now we compute the loss for "teacher" in two ways. The first way is one **pass**, which is a
+# single call of the model on all the inputs. The second way is a **loop** that calls the model once
+# for each step. At step $t$, the loop gives the model only the first $t$ true inputs. In the code,
+# `[None]` makes a batch of one example.
 
 # %% forecast="pass-against-loop"
 MultipleChoice(
@@ -178,16 +183,16 @@ MultipleChoice(
     right=3,
     choices=[
         (
-            "The parallel pass has the lower loss, since it is given more",
-            "It is given the later inputs, but the mask lets no step read them.",
+            "The single pass has a lower loss, since it is given more inputs",
+            "The pass is given the later inputs, but the mask stops every step from reading them.",
         ),
         (
             "The loop has the higher loss, since its errors compound",
-            "At ε = 1 the loop is fed true tokens. None of its own is read back.",
+            "At ε = 1, the loop is fed only true tokens. It never reads its own tokens.",
         ),
         (
-            "They are the same, up to rounding",
-            "Each step reads the same inputs either way, so it is the same computation.",
+            "They are the same, except for rounding errors",
+            "Each step reads the same inputs in both cases, so the computation is the same.",
         ),
     ],
 )
@@ -209,8 +214,8 @@ def compare(model):
 compare(model)
 
 # %% [markdown]
-# This comparison makes a good test for any model of your own. To see what it catches, train the
-# same model without its causal mask, for half as long.
+# This comparison is a useful test for your own models. To see it find a bug, we train a model
+# without the causal mask, for half as many updates.
 
 # %% forecast="mask-removed"
 MultipleChoice(
@@ -219,15 +224,15 @@ MultipleChoice(
     choices=[
         (
             "It falls almost to zero",
-            "Every step but the last can read its answer, in held-out words as in any others.",
+            "Every step except the last can read its target. This is also true for held-out words.",
         ),
         (
             "It hardly changes",
-            "Switch the mask off in the grid above, and see what each step could read.",
+            "Switch the mask off in the grid above, and see what each step can read.",
         ),
         (
-            "It rises, since a trick learned in training fails on new words",
-            "Copying the next input works on any word, seen or not.",
+            "It rises, since what the model learned fails on new words",
+            "The model learns to copy the next input, and copying works on new words too.",
         ),
     ],
 )
@@ -250,30 +255,30 @@ compare(unmasked)
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# The model learned to copy the next input. Held-out data does not expose it, because validation
-# hands over the answers in the same way. At inference there is no next input to copy.
+# The model learned to copy the next input. Validation misses the problem, because it also supplies
+# the true inputs. At inference, there is no next input to copy.
 #
-# This is a bug, and not exposure bias: the loop does badly even on a *true* prefix. Lesson 14 uses
-# that difference to tell the two apart.
+# This is a bug, and not exposure bias. The loop has a high loss even though it is fed a *true*
+# prefix.
 #
 # </details>
 #
 # ### Exercise: the shift in a chat model
 #
-# *Code · 15 minutes · 2 points.* A chat model is tuned on one row of `tokens`: a prompt of
-# `prompt_length` tokens, at least one, and then the reply. The row is fed as it stands, so the
-# shift moves to the targets: the output at each position is scored against the token that comes
-# next. Only the reply's tokens are to be predicted.
+# *Code · 15 minutes · 2 points.* A chat model is trained on a 1-D tensor `tokens`, which holds a
+# prompt and then a reply. The prompt has `prompt_length` tokens (at least one). The model is fed
+# `tokens` unchanged, so we shift the targets instead. The target at each position is the next
+# token.
 #
-# Write `reply_labels`. It takes a 1-D tensor, and returns one of the same length with each
-# position's target, leaving `tokens` as it is. Where there is nothing to score put −100, which
-# torch's `cross_entropy` skips.
+# Write `reply_labels`, which returns these targets in a new tensor of the same length. Only the
+# reply's tokens may be targets. Put −100 at every other position, because `cross_entropy` skips
+# that value. Do not change `tokens`.
 
 
 # %% answer="reply_labels"
 def reply_labels(tokens, prompt_length):
     ### BEGIN SOLUTION
-    # The prompt's last position predicts the reply's first token. Nothing follows the row's last.
+    # The prompt's last position predicts the reply's first token. The final position has no target.
     labels = torch.full_like(tokens, -100)
     labels[prompt_length - 1 : -1] = tokens[prompt_length:]
     return labels
@@ -282,7 +287,9 @@ def reply_labels(tokens, prompt_length):
 
 # %% spec="reply_labels" points=2
 IGNORED = -100
-LAST_POSITION = "No token follows the last position, so it has nothing to score. Put −100 there."
+LAST_POSITION = (
+    "No token follows the last position, so that position has no target. Put −100 there."
+)
 
 
 def labels_with(tokens, shift, unscored):
@@ -312,25 +319,25 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Write a row of six tokens on paper, with a prompt of three. Under each, write the token that comes next. Then cross out those that are not in the reply.",
+            "Write six tokens on paper, and let the first three be the prompt. Under each token, write the token that comes next. Then cross out every target that is not part of the reply.",
         ),
         (
             "Which position predicts the reply's first token?",
-            "The last position of the prompt, at index `prompt_length - 1`. And the last position of the row has nothing to predict.",
+            "The last position of the prompt predicts it. That position has index `prompt_length - 1`. The last position of the whole row has nothing to predict.",
         ),
         (
             "How do I build it?",
-            "Start from `torch.full_like(tokens, -100)`, and copy the reply into it, one place to the left.",
+            "Start from `torch.full_like(tokens, -100)`. Copy the reply into that tensor, one position further left than it is in `tokens`.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda tokens, prompt: labels_with(tokens, 0, prompt),
-            "Each position is scored against the token that it was fed, so the model would learn to copy. Its target is the next token.",
+            "Each position's target is the token that it was fed, so the model would learn to copy. The target must be the next token.",
         ),
         Mistake(
             lambda tokens, prompt: labels_with(tokens, 2, prompt - 1),
-            "The targets are shifted twice: each position is asked for the token after next.",
+            "The targets are shifted twice, so each position must predict the token that is two positions later.",
         ),
         Mistake(
             lambda tokens, prompt: labels_with(tokens, 1, 0),
@@ -338,7 +345,7 @@ Exercise(
         ),
         Mistake(
             lambda tokens, prompt: labels_with(tokens, 1, prompt),
-            "The reply's first token is never a target. It is predicted at the prompt's last position, so that position must be scored.",
+            "This leaves out the reply's first token. That token must be the target at the prompt's last position.",
         ),
         Mistake(lambda *given: reply_labels(*given).float(), mistakes.IDS_AS_FLOATS),
         Mistake(
@@ -351,14 +358,14 @@ Exercise(
         ),
         Mistake(
             lambda *given: reply_labels(*given).clamp(min=0),
-            "The places with nothing to score hold 0, which is a token. Put −100 there.",
+            "The positions without a target hold 0, but 0 is the id of a token. Put −100 there.",
         ),
     ],
     also_right=reply_labels_another_way,
     convert=torch.tensor,
     observe=ids_from(
         must_not_overwrite(
-            "This changes `tokens`, which still has to be fed. Work on `tokens.clone()`."
+            "This changes `tokens`, but the model still needs `tokens` as its input. Work on `tokens.clone()`."
         ),
     ),
 )
@@ -366,48 +373,47 @@ Exercise(
 # %% [markdown]
 # ## Scheduled sampling in two passes
 #
-# Scheduled sampling needs the model's own token from step $t$ before it can feed step $t + 1$. That
-# brings back the loop, one decoder call for each token, which a transformer was built to avoid.
-# Mihaylova and Martins (2019, arXiv 1906.07651) get round it with two passes. In its plainest form:
+# Scheduled sampling needs the model's token from step $t$ before it can feed step $t + 1$. So it
+# needs the slow loop. Mihaylova and Martins (2019) replace the loop with two passes:
 #
-# 1. **Guess.** Make one forced pass, without gradients, and take the model's token at every step.
-# 2. **Mix.** Toss a coin for each input. Keep the true token, or put in the model's guess at it.
+# 1. **Guess.** Make one forced pass, without gradients. Record the model's token at every step.
+# 2. **Mix.** Toss a coin for each input. With probability ε, keep the true token. Otherwise, use
+#    the model's guess for that token.
 # 3. **Learn.** Make a second pass on the mixed inputs, and score it against the true targets.
-#
-# That is two calls, however long the sequence. Is anything lost?
 
 # %% forecast="two-pass-inputs"
 MultipleChoice(
-    "With greedy guesses and the same coins, do two passes feed the model the same inputs as the loop?",
+    "Suppose that both methods guess greedily and get the same coin tosses. Do two passes feed the model the same inputs as the loop?",
     right=2,
     choices=[
         (
             "Yes, since one pass equals the loop",
-            "That holds at ε = 1. Here the loop reads its own guesses, and the first pass does not.",
+            "One pass equals the loop only at ε = 1. Here the loop reads its own guesses, but the first pass reads only true tokens.",
         ),
         (
             "Only until a wrong guess is fed",
-            "From then on the loop guesses from a damaged prefix, while the first pass guessed from the true one.",
+            "After that, the loop makes its guesses from a prefix with an error. The first pass made all its guesses from the true prefix.",
         ),
         (
             "No, they already differ in the first guess",
-            "Both make their first guess from the start token alone.",
+            "Both methods make their first guess from the same input, which is the start token.",
         ),
     ],
 )
 
 # %% [markdown]
-# We take the held-out words of eight sounds, set ε = 0 so that every input is the model's own, and
-# compare these inputs with the loop's. The slider repeats the guessing pass on its own result.
-# **How many guessing passes make the first $k$ inputs the loop's, in every word?**
+# The figure compares the inputs of the two methods at ε = 0, on held-out words with eight sounds.
+# With the slider, you can add guessing passes. Each extra pass reads the guesses of the previous
+# pass. **How many guessing passes guarantee that the first $k$ inputs match the loop's inputs?**
 
 # %%
 # demo
-batch = words.held_out.take((words.held_out.target != PAD).sum(1) == 9)  # eight sounds and the end
+# Nine tokens are eight sounds and the end token.
+batch = words.held_out.take((words.held_out.target != PAD).sum(1) == 9)
 true_inputs = models.shift_right(batch.target)
-coins = torch.zeros_like(true_inputs, dtype=torch.bool)  # never the teacher
+coins = torch.zeros_like(true_inputs, dtype=torch.bool)  # False means: use the model's guess
 with torch.no_grad():
-    state = model.encode(batch.source)  # for a transformer, just the source as it has read it
+    state = model.encode(batch.source)  # the source, in the form that the model reads
 from_loop = models.choose_inputs(model, state, true_inputs, coins)
 
 
@@ -423,34 +429,34 @@ explore(agreement, passes=slider("guessing passes", 1, 1, 8, 1))
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# At most $k - 1$: the start token is free, and each pass settles at least one more input. Most
-# words settle sooner, but only as many passes as the loop has can guarantee them all.
+# You need at most $k - 1$ passes. The first input is the start token, so it always matches. Each
+# pass makes at least one more input match.
 #
-# After one pass, every guess was made from a *true* prefix. So the model meets its own single
-# slips, but never the errors that a slip leads to. **Two passes give up the cascade.**
+# With one guessing pass, every guess comes from a *true* prefix. The model therefore reads single
+# errors, but **it never reads the later errors that a first error would cause.**
 #
 # </details>
 #
-# These stored runs use the model above and the schedule of lesson 12. The middle column chooses its
-# inputs in the loop, and the last in two passes. Does the shortcut cost anything here?
+# Does this difference matter? In these stored runs, ε falls from 1 to 0.5, as in lesson 12. The
+# runs labelled "scheduled sampling" use the loop.
 
 # %%
 plots.transformer_verdict()
 
 # %% [markdown]
-# We can see no cost. Neither way gets more words right than teacher forcing does. But words are
-# short, so do not carry this result over to long outputs without a test.
+# The loop and the two passes do about equally well. Neither gets more words right than teacher
+# forcing. But words are short, and the result may differ for long outputs.
 #
 # ### Exercise: mix the inputs
 #
 # *Code · 15 minutes · 2 points.* Write the *Mix* part, for one sequence of $T$ steps.
 #
 # - `true_inputs`, of shape `(T,)`, is already shifted: it begins with the start token.
-# - `logits`, of shape `(T, vocabulary)`, is what the first pass gave for those inputs.
-# - `coins`, of shape `(T,)`, is true where a step is to be fed the true token.
+# - `logits`, of shape `(T, vocabulary)`, is the output of the first pass.
+# - `coins`, of shape `(T,)`, is true where a step must be fed the true token.
 #
-# Return the inputs of the second pass, with greedy guesses. The first input is always the start
-# token, whatever its coin says. (`shift_right` takes a batch, so it does not fit these shapes.)
+# Return the inputs of the second pass, using greedy guesses. The first input is always the start
+# token, whatever `coins[0]` is. Do not use `shift_right`, which expects a batch.
 
 
 # %% answer="second_pass_inputs"
@@ -508,8 +514,8 @@ Exercise(
             "`logits.argmax(-1)` gives the model's guess at each step. Which step is fed the guess that was made at step 1?",
         ),
         (
-            "How do I line them up?",
-            "Shift the guesses as the targets were shifted: the start token in front, and the last guess dropped.",
+            "How do I move each guess to the right step?",
+            "Shift the guesses in the same way as the targets. Put the start token in front, and drop the last guess.",
         ),
         (
             "How do I mix them?",
@@ -521,32 +527,32 @@ Exercise(
             lambda true, logits, coins: torch.cat(
                 [true[:1], torch.where(coins, true, logits.argmax(-1))[1:]]
             ),
-            "Each step is fed the guess that it made itself, which is a guess at its own target. It needs the guess of the step before.",
+            "This feeds each step its own guess, which is a guess at that step's target. Each step needs the guess of the previous step.",
         ),
         Mistake(
             lambda true, logits, coins: true.where(coins, logits.argmax(-1)),
-            "The guesses are mixed in where they were made. Shift them one step to the right first, behind the start token.",
+            "The guesses are not shifted. First move them one step to the right, and put the start token in front.",
         ),
         Mistake(
             lambda t, logits, coins: second_pass_inputs(t, logits, ~coins),
-            "The coins are read backwards. A true coin keeps the true token.",
+            "The meaning of the coins is reversed. Where `coins` is true, keep the true token.",
         ),
         Mistake(
             lambda true, logits, coins: torch.where(coins, true, logits.argmax(-1).roll(1)),
-            "The last guess has wrapped round into the first place. The first input is always the start token.",
+            "The last guess has moved to the first position. The first input is always the start token.",
         ),
         Mistake(lambda *given: second_pass_inputs(*given).float(), mistakes.IDS_AS_FLOATS),
         Mistake(
             lambda t, logits, coins: second_pass_inputs(t, logits, coins.roll(1)),
-            "The coins have moved along with the guesses. Coin t decides what step t is fed, so shift only the guesses.",
+            "This shifts the coins as well as the guesses. `coins[t]` decides what step `t` is fed, so shift only the guesses.",
         ),
         Mistake(
             lambda t, logits, coins: t.where(coins, torch.cat([0 * t[:1], logits.argmax(-1)[:-1]])),
-            "The first input is 0 when its coin is false. It is always the start token.",
+            "This makes the first input 0 when its coin is false. The first input is always the start token.",
         ),
         Mistake(
             lambda t, logits, coins: torch.cat([t[:1], t.where(coins, logits.argmax(-1))[:-1]]),
-            "The mixture is shifted as a whole, so the true inputs move twice. Shift only the guesses, and then mix.",
+            "This shifts the inputs after mixing them, so the true inputs are shifted twice. Shift only the guesses, and then mix.",
         ),
     ],
     also_right=second_pass_inputs_another_way,
@@ -557,14 +563,15 @@ Exercise(
 # %% [markdown]
 # ## A path through a star
 #
-# Can teacher forcing make a simple task hard to learn? Bachmann and Nagarajan (2024) built
-# a task where it does. The model reads the edges of a star in random order, and then its centre and
-# a goal. It must write the path from the centre to the goal.
+# Can teacher forcing make a simple task hard to learn? Bachmann and Nagarajan (2024) found such a
+# task. A **star** is a graph in which several chains of nodes start from one centre node. Each
+# chain is called an **arm**. The model reads the edges of the star in random order. Then it reads
+# the centre node and a goal node. It must write the path from the centre to the goal.
 #
 # ![A star with the centre 4. One arm is 2, 9, 5 and the other is 7, 1, 3. The goal is 5, so the path is 4, 2, 9, 5.](attachment:star.png)
 #
-# Here the path is 4, 2, 9, 5. To choose 2 and not 7, the model must trace the goal back along its
-# arm. The nodes get new numbers in every example, so the model cannot memorise a path.
+# Here the path is 4, 2, 9, 5. To choose between 2 and 7, the model must follow the edges back from
+# the goal. The nodes get new numbers in every example, so memorising a path does not help.
 
 # %% forecast="star-steps"
 MultipleChoice(
@@ -573,90 +580,96 @@ MultipleChoice(
     choices=[
         (
             "All four",
-            "It gets three of them. Think about what the teacher's token gives away at steps 3 and 4.",
+            "The model learns only three of them. Think about how the teacher's token helps at steps 3 and 4.",
         ),
         (
-            "All but step 2, where it guesses",
-            "Once the teacher has named the arm, each later node follows from one edge. So those steps teach nothing about tracing a path.",
+            "All except step 2, where it guesses",
+            "At steps 3 and 4, the model only has to follow one edge from the teacher's token. So those steps do not teach it to choose the right arm.",
         ),
         (
             "The first two, and then it gets worse",
-            "Errors cannot build up here, because every step is fed the true prefix.",
+            "Errors cannot compound here, because every step is fed the true prefix.",
         ),
     ],
 )
 
 # %% [markdown]
-# These are stored runs. You can write the path *backwards*, from the goal, or feed the model
-# *blanks* in place of the teacher's tokens. **Which changes let it find the path? How short must
-# the arms be for ordinary training to work?**
+# These stored runs try two changes. With *backwards*, the model writes the path from the goal to
+# the centre. With *blanks*, its inputs are blank tokens instead of the teacher's tokens. **Which
+# changes help? How short must the arms be for ordinary training (*forwards*) to work?**
 
 # %%
 explore(
     plots.star_steps,
-    teaching=menu("taught", ["forwards", "backwards", "blanks"]),
+    teaching=menu("training", ["forwards", "backwards", "blanks"]),
     arm=slider("edges in an arm", 3, 2, 4, 1),
 )
 
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# With arms of three or four edges, ordinary training guesses at step 2, so half of its paths are
-# wrong. Its token accuracy still looks good. With arms of two edges, it succeeds.
+# Ordinary training works with arms of two edges. With longer arms, the model guesses at step 2, so
+# half of its paths are wrong. Its forced token accuracy still looks good, because the other steps
+# are easy.
 #
-# Backwards, each node follows from the one before, so there is no hard step. With blanks, the hard
-# step stays, but the model must work out the later nodes too, and that teaches it to trace the
-# path. Blanks are less reliable with arms of four edges.
+# Both changes help. A backwards path has no hard step, because the model never has to choose an
+# arm. With blanks, the model must work out the later nodes without help, and this teaches it to
+# find the path. Blanks are less reliable with arms of four edges.
 #
 # </details>
 #
-# We chose this task and these sizes because they showed the failure in a first trial. The runs use
-# five other seeds. Could *more forcing*, with four times the updates, find the path? Could a *beam*,
-# which keeps several prefixes while it decodes?
+# We chose this task and these sizes because they showed the failure in a first trial. The stored
+# runs use five other seeds.
+#
+# Would training four times as long help? The figure labels this "more forcing". We also try a
+# *beam*, which keeps several likely prefixes during decoding.
 
 # %%
 plots.comparison("star")
 
 # %% [markdown]
-# With arms of three edges, more training finds the path on two seeds of five. So there the failure
-# is a long delay. We then tried arms of four edges, and no seed found it in that time. Written
-# backwards, the path is learned with a twentieth of the updates.
+# With arms of three edges, longer training succeeded in two of five runs. So with these arms,
+# teacher forcing can learn the task, but only slowly. We then tried arms of four edges, and longer
+# training failed in all five runs.
 #
-# The blanks show that the same network can learn the task. So the teacher's tokens were a
-# **shortcut**, which is cause 3. The damage is done in training, before any error is fed back.
+# The result with blanks shows that the network is able to learn the task. So the teacher's tokens
+# were a **shortcut**: they let the model avoid the hard part. This harm happens in training, before
+# the model reads any error of its own.
 #
 # ## Where the idea lives today
 #
-# **Teacher forcing is the default.** A large language model is pre-trained with the shift and the
-# mask. Tuning on example replies is the same, with your `reply_labels`. Many models are then trained
-# on their own outputs, with targets from a larger model ([lesson 18](../4-cure/18-ask-the-expert.ipynb))
-# or with a reward ([lesson 19](../4-cure/19-reward.ipynb)).
+# **Teacher forcing is the default.** A large language model is trained with the shift and the mask,
+# first on general text and then on example replies. Many models are then trained on their own
+# outputs. A larger model can supply the targets ([lesson 18](../4-cure/18-ask-the-expert.ipynb)),
+# or each whole output can get a score ([lesson 19](../4-cure/19-reward.ipynb)).
 #
-# **How much exposure bias matters is still disputed.** He et al. (arXiv 1905.10617) gave language
-# models true prefixes and their own, and found that the harm was limited and did not build up.
-# Arora et al. (arXiv 2204.01171) found that errors do build up, and that perplexity misses it.
+# **Researchers still disagree about how much exposure bias matters.** He et al. (arXiv 1905.10617)
+# gave language models both true prefixes and their own prefixes. They found that the harm was
+# limited, and that it did not grow as the text got longer. Arora et al. (arXiv 2204.01171) found
+# that errors do increase as the text gets longer, and that perplexity does not show this.
 #
 # ### Written answer: read a training script
 #
 # *In words · 8 minutes · 2 points.* A colleague says: "Our transformer has no exposure bias. It is
-# not recurrent, and we never wrote any teacher forcing." Their loss is below, and their
-# model applies a causal mask. Reply in four or five sentences.
+# not an RNN, and we never programmed teacher forcing." Their model uses a causal mask and the loss
+# below. Reply in four or five sentences.
 #
 # ```python
 # logits = model(tokens[:, :-1])
 # loss = cross_entropy(logits.flatten(0, 1), tokens[:, 1:].flatten())
 # ```
 #
-# *Rubric.* One point for using the code to say what each step reads in training, and comparing that
-# with generation. One point for a measurement that would show how much it matters for their model.
+# *Rubric.* You get one point for using the code to explain what a step reads in training, and how
+# inference differs. You get one point for a measurement that would show how much this difference
+# matters.
 
 # %% [markdown] written="read_a_script" points=2
-# The two slices are the shift: each position is fed the true token and scored on the next. With the
-# causal mask, every step reads a true prefix and nothing else, so this one pass equals the loop at
-# ε = 1. In generation the model reads its own tokens, so the mismatch is there, with or without
-# recurrence. Whether it does harm is another matter. On held-out data, I would compare the quality
-# of what the model writes after its own prefix with what it writes after a true prefix of the same
-# length, and see whether the difference grows with that length.
+# The two slices are the shift, so each position is fed a true token and is scored on the next
+# token. With the causal mask, every step reads only a true prefix, which is teacher forcing. At
+# inference the model reads its own tokens, so it has exposure bias even though it is not an RNN. To
+# measure the harm, I would let the model continue its own prefixes and held-out true prefixes of
+# the same length. I would compare the quality of the continuations, and check whether the
+# difference grows with the length of the prefix.
 
 # %% [markdown]
 # ## Self-test
@@ -664,7 +677,7 @@ plots.comparison("star")
 # %% self_test=true
 [
     MultipleChoice(
-        "Why can a transformer train on all the steps at once, and yet must generate one token at a time?",
+        "A transformer trains on all the steps at once. Why must it generate one token at a time?",
         right=2,
         choices=[
             (
@@ -672,12 +685,12 @@ plots.comparison("star")
                 "The mask only hides later inputs. In generation those do not exist yet.",
             ),
             (
-                "In training, every input is known beforehand",
-                "The teacher supplies them. In generation each input is the output before it.",
+                "Its inputs are not known in advance",
+                "In training, the teacher supplies the inputs. In generation, each input is the output of the previous step.",
             ),
             (
-                "Gradients can only be taken in parallel",
-                "You took gradients through a decoder that ran step by step in unit 2.",
+                "Gradients can only be computed in parallel",
+                "In unit 2, you computed gradients for a decoder that ran step by step.",
             ),
         ],
     ),
@@ -688,11 +701,11 @@ plots.comparison("star")
             ("A missing or broken mask", "Step 1 must not depend on any later input."),
             (
                 "Exposure bias",
-                "That is about what a step does after an error in an earlier input. Here a later one reached it.",
+                "Exposure bias is about errors in earlier inputs. Here a later input has changed step 1.",
             ),
             (
-                "Nothing: attention reads the whole row",
-                "It may read the whole source, but of the decoder's inputs only its own and the earlier ones.",
+                "Nothing, because attention reads the whole row",
+                "A step may read the whole source, its own input and the earlier inputs. It must not read later inputs.",
             ),
         ],
     ),
@@ -702,15 +715,15 @@ plots.comparison("star")
         choices=[
             (
                 "Yes, because its guesses come from a true prefix",
-                "The first guess comes from the start token, in the loop too. It can still disagree with the target.",
+                "The loop also makes its first guess from a true prefix, which is just the start token. That guess can still differ from the reference.",
             ),
             (
-                "Yes, because no gradient flows through the first pass",
-                "None flows through the loop's choices either. The harm is in the pairs of input and target.",
+                "Yes, because the first pass has no gradients",
+                "The loop's choices have no gradients either. The harm comes from inputs that do not fit their targets.",
             ),
             (
-                "No: on two tokens it is the same method",
-                "Step 2 is still fed the model's token and scored on the reference's.",
+                "No, because on two tokens it equals the loop",
+                "Step 2 is still fed the model's own token, and it is still scored against the reference.",
             ),
         ],
     ),
@@ -719,15 +732,14 @@ plots.comparison("star")
 # %% [markdown]
 # ## Three lines to remember
 #
-# - The shift is the teacher forcing. With the causal mask, one parallel pass equals the loop at ε =
-#   1.
-# - Drop either one, and the forced loss gets *better* while generation fails.
-# - The teacher's tokens can offer a shortcut, and then the hard step may be learned very late.
+# - The shift is teacher forcing. With the causal mask, one pass equals the loop at ε = 1.
+# - Without the shift or without the mask, the forced loss gets *better*, but generation fails.
+# - The teacher's tokens can be a shortcut. The model may then learn the hard step very late.
 #
 # ## Further reading
 #
-# - Vaswani et al. (2017, arXiv 1706.03762), *Attention Is All You Need*. The transformer, with its
-#   shift and its mask.
+# - Vaswani et al. (2017, arXiv 1706.03762), *Attention Is All You Need*, introduces the
+#   transformer.
 # - Mihaylova and Martins (2019, arXiv 1906.07651), *Scheduled Sampling for Transformers*.
 # - Bachmann and Nagarajan (2024, arXiv 2403.06963), *The Pitfalls of Next-Token Prediction*.
 #
