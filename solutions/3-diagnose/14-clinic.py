@@ -1,10 +1,10 @@
 # %% [markdown]
 # # 14 · The clinic
 #
-# **It validates well and generates badly. Is that exposure bias, or is it a bug?**
+# **A model does well in validation, but generates bad outputs. Is that exposure bias, or a bug?**
 #
-# You will learn four questions that tell the causes apart, use them on models with a hidden fault,
-# and then on a model of your own. The lesson takes about <!--time 14-->115 minutes<!---->.
+# You will learn four questions that find the cause, and use them on models with hidden faults. The
+# lesson takes about <!--time 14-->115 minutes<!---->.
 
 # %%
 import numpy as np
@@ -21,31 +21,32 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 # %% [markdown]
 # ## Two paths
 #
-# Every sequence model is run by two pieces of code, often written months apart.
+# A sequence model is run by two pieces of code, which we call **paths**.
 #
 # - The **forced path**, `score(source, target)`, is used in training and validation. It returns a
 #   row of logits for each token, and row $t$ predicts `target[t]`.
-# - The **serving path**, `generate(source, prefix)`, is used at inference. It returns the greedy
-#   continuation of a prefix, which is normally empty.
+# - The **serving path**, `generate(source, prefix)`, is used at inference. It continues a prefix
+#   greedily. The prefix is normally empty.
 #
-# Exposure bias is only one of the ways in which the first can look good while the second is bad.
-# The others are cheaper to find and to mend, so we ask about them first.
+# Bugs in these paths are easier to find and fix than exposure bias, so we look for bugs first.
 #
-# ## Question 1: is the score honest?
+# ## Question 1: is the reported score correct?
 #
-# Measure the self-fed accuracy yourself, and set it beside the reported one. If the reported score
-# equals the *forced* accuracy, the evaluation still has the teacher in it. If it is higher than
-# both, it counts something besides the real tokens, such as the padding.
+# Suppose that a model's owner reports a high accuracy for its generated outputs. Measure the
+# self-fed accuracy yourself, and compare it with the reported accuracy. If the reported accuracy
+# equals the *forced* accuracy instead, the evaluation is feeding the model true tokens. If the
+# reported accuracy is even higher than the forced accuracy, the evaluation counts something extra,
+# such as padding.
 #
 # ### Exercise: take the padding out
 #
-# *By hand · 4 minutes · 1 point.* A batch of outputs is padded to 80 cells, of which 30 are real
-# tokens. The evaluation scores all 80, finds every padding cell right, and reports 85%. Set
-# `real_accuracy` to the accuracy on the real tokens, as a number between 0 and 1.
+# *By hand · 4 minutes · 1 point.* A batch has 80 positions, of which 30 hold real tokens. The
+# others hold padding. An evaluation scores all 80 positions, counts all the padding as right, and
+# reports 85%. Set `real_accuracy` to the accuracy on the real tokens, as a number between 0 and 1.
 
 # %% answer="real_accuracy"
 ### BEGIN SOLUTION
-# 85% of 80 is 68 hits. The 50 padding cells are among them, which leaves 18 of 30.
+# 85% of 80 is 68 right positions. 50 of them are padding, so 18 of the 30 real tokens are right.
 real_accuracy = (68 - 50) / 30
 ### END SOLUTION
 
@@ -60,34 +61,34 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Turn the percentage into a count: how many of the 80 cells were marked right?",
+            "Turn the percentage into a count. How many of the 80 positions were counted as right?",
         ),
         (
             "What about the padding?",
-            "Every padding cell is among those. Take them out of the count, and out of the total.",
+            "All the padding was counted as right. Subtract it from the number of right positions, and also from the total.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda reported, cells, real: reported,
-            "This is the reported figure, with the padding still in it.",
+            "This is the reported accuracy, which still includes the padding.",
         ),
         Mistake(
             lambda reported, cells, real: reported - (cells - real) / cells,
-            "The padding is out of the hits, but still in the total. Divide by the number of real tokens.",
+            "This removes the padding from the right positions, but not from the total. Divide by the number of real tokens.",
         ),
         Mistake(lambda *given: 100 * share_of_real(*given), mistakes.PERCENT_FOR_SHARE),
         Mistake(
             lambda reported, cells, real: reported * cells / real,
-            "The padding is out of the total, but still among the hits. An accuracy cannot exceed 1.",
+            "This removes the padding from the total, but not from the right positions. An accuracy cannot be above 1.",
         ),
         Mistake(
             lambda reported, cells, real: real / cells,
-            "This is the share of the cells that are real. Count the hits, take out the padding's, and divide by the real tokens.",
+            "This is the fraction of positions that hold real tokens. Count the right positions, subtract the padding, and divide by the number of real tokens.",
         ),
         Mistake(
             lambda reported, cells, real: reported * real / cells,
-            "This spreads the hits evenly, but every padding cell is a hit. Take those out of the count first.",
+            "This assumes that padding and real tokens are right equally often. But all the padding is right, so first subtract it from the right positions.",
         ),
         Mistake(
             lambda reported, cells, real: reported * cells - (cells - real),
@@ -95,56 +96,59 @@ Exercise(
         ),
         Mistake(
             lambda reported, cells, real: (reported * cells - real) / (cells - real),
-            "The real tokens and the padding have changed places. It is the padding that is all right.",
+            "This swaps the real tokens and the padding. The padding is the part that is always counted as right.",
         ),
     ],
     also_right=1 - 0.15 * 80 / 30,
 )
 
 # %% [markdown]
-# ## Question 2: is each path sound?
+# ## Question 2: does each path work correctly?
 #
-# The code around a model is called its **harness**: the shift, the mask, the loop.
+# The code around a model is called its **harness**. It includes the shift, the causal mask and the
+# generation loop.
 
 # %% forecast="bug-and-loss"
 MultipleChoice(
-    "Someone finds a bug in their harness, mends it, and trains again. The validation loss is now much higher than before. What is the likeliest story?",
+    "Someone fixes a bug in their harness, and trains again. The validation loss is now much higher than before. What is the likeliest explanation?",
     right=1,
     choices=[
         (
-            "The bug was leaking the answers",
-            "A missing shift or mask flatters the loss, in validation as in training. The higher number is the first honest one, so compare the outputs before you undo the change.",
+            "The bug let the model see its targets",
+            "A missing shift or mask makes the loss too low, in both training and validation. The higher loss is then the correct one. Compare the generated outputs before you undo the fix.",
         ),
         (
-            "The mend has brought in a new bug",
-            "It can happen. But ask which way the commonest bugs of a harness move the loss.",
+            "The fix has introduced a new bug",
+            "That can happen. But think about a missing shift or mask. Does such a bug raise the loss, or lower it?",
         ),
         (
-            "The bug was acting as useful noise",
-            "Noise can help a little. It seldom makes a large difference to a held-out loss.",
+            "The bug added useful noise to training",
+            "Noise in training can help a little. It rarely makes a large difference to a held-out loss.",
         ),
     ],
 )
 
 # %% [markdown]
-# You can test a harness without reading it. Call each path twice: the results must be the same, or
-# something random is still switched on. Then change one token of the target, and see which rows of
-# the forced path move. A row that depends on the token that it predicts, or on a later one, is
-# peeking.
+# You can test a harness without reading its code. First, call each path twice. If the results
+# differ, something random is still switched on.
 #
-# A path can also be blind to the future, and still be wired wrongly. Three more tests find that.
+# Next, change one token of the target, and see which rows of logits change. Row $t$ must not depend
+# on `target[t]` or on any later token. If a row does depend on such a token, we say that the path
+# **peeks** at the answer.
 #
-# | test | it fails if |
-# |---|---|
-# | Compare row $t$ with `target[t + 1]` as well | that fits better: the labels were shifted twice |
-# | Give it another example's source | the loss stays the same: the source never reaches the decoder |
-# | Look at the last row | the end token is never the likeliest: it was left out of the training loss |
+# Here are three more tests of the forced path.
+#
+# | test | bad result | likely bug |
+# |---|---|---|
+# | Score row $t$ against `target[t + 1]`. | The loss falls. | The targets were shifted twice. |
+# | Use another example's source. | The loss stays the same. | The source never reaches the decoder. |
+# | Look at the last row. | The end token is never the likeliest. | The training loss left out the end token. |
 #
 # ### Exercise: catch it peeking
 #
-# *Code · 15 minutes · 2 points.* Write `peeks`. Here `score(target)` takes a numpy array of token
-# ids and returns an array with one row for each; there is no source. Add 1 to the token at index
-# `t`, and return `True` if that changes a row which has no business seeing it.
+# *Code · 15 minutes · 2 points.* Write `peeks`. Here there is no source. `score(target)` takes a
+# numpy array of token ids, and returns an array with one row for each token. Add 1 to the token at
+# index `t`. Return whether this changes any row that must not depend on that token.
 
 
 # %% answer="peeks"
@@ -152,7 +156,7 @@ def peeks(score, target, t):
     ### BEGIN SOLUTION
     other = target.copy()
     other[t] += 1
-    # Rows 0 to t come before token t is fed. The later ones may read it.
+    # Rows 0 to t must not read token t. The later rows may read it.
     return not np.allclose(score(target)[: t + 1], score(other)[: t + 1])
     ### END SOLUTION
 
@@ -221,34 +225,34 @@ Exercise(
             "Make `other = target.copy()`, add 1 to `other[t]`, and call `score` on both.",
         ),
         (
-            "It says True for a sound path",
-            "Row t + 1 is fed token t, so it is right to change. Compare rows 0 to t only: `[: t + 1]`. `np.allclose(a, b)` says whether two arrays agree.",
+            "My function returns True for a correct path",
+            "Row t + 1 is fed token t, so that row is allowed to change. Compare only rows 0 to t, with `[: t + 1]`. `np.allclose(a, b)` says whether two arrays are equal, apart from rounding.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda score, target, t: changed(score, target, t, slice(t)),
-            "This leaves out row t itself. That row predicts token t, so it is the first that must not see it.",
+            "This leaves out row t itself. Row t predicts token t, so it must not see that token.",
         ),
         Mistake(
             lambda score, target, t: changed(score, target, t, slice(None)),
-            "This compares the later rows too. They are meant to read token t, so a sound path is accused.",
+            "This compares the later rows too. Those rows are allowed to read token t, so your function returns True for a correct path.",
         ),
         Mistake(
             lambda s, target, t: changed(s, target, t, slice(t, t + 1)),
-            "This looks at row t alone. A leak can also reach any row before it.",
+            "This looks only at row t. The rows before row t must not depend on token t either.",
         ),
         Mistake(
             lambda s, y, t: bool((s(y) != s(y + (np.arange(len(y)) == t)))[: t + 1].all()),
-            "This reports a leak only if every entry changes. One changed entry is enough: `any`, not `all`.",
+            "This returns True only if every entry changes. One changed entry is enough, so use `any` instead of `all`.",
         ),
         Mistake(
             lambda score, target, t: False,
-            "This never finds a leak. Do both calls get the same target? `other = target` is one array under two names, so use `.copy()`.",
+            "This always returns False. Do both calls get the same target? `other = target` gives one array two names, so use `.copy()`.",
         ),
         Mistake(
             lambda score, target, t: changed(score, target, t, slice(t + 1, None)),
-            "This compares the rows after t, which are meant to read token t. Look at the rows up to and including t.",
+            "This compares the rows after row t, which are allowed to read token t. Look at the rows up to and including row t.",
         ),
     ],
     also_right=peeks_another_way,
@@ -257,82 +261,93 @@ Exercise(
 # %% [markdown]
 # ## Question 3: do the paths agree?
 #
-# Give both paths the same source and the same prefix. They should be one function, so they must
-# choose the same next token. If they do not, there is a **mismatch**. Both have read the same
-# tokens, so this cannot be exposure bias. *Where* they first part tells you where to look.
+# Give both paths the same source and the same prefix. They should choose the same next token. If
+# they do not, there is a **mismatch**. A mismatch cannot be exposure bias, because both paths have
+# read the same tokens. The step at which the paths first differ tells you where to look for the
+# bug.
 #
-# | they part | look at |
+# | where the paths first differ | what to check |
 # |---|---|
-# | at the first token | what goes in: the start token, the special tokens, the preparation of the text |
+# | at the first token | the start token, other special tokens, and how the source is prepared |
 # | from the second token on | what the loop carries from step to step, such as the hidden state |
-# | always at one length, or at the end token | the limits on length |
-# | where an n-gram would come again | a rule against repeats |
+# | always at the same length, or at the end token | the limits on length |
+# | where a group of tokens would be repeated | a setting that forbids repeats |
 #
-# ## Question 4: does it fall off after the hand-over?
+# ## Question 4: does the model get worse on its own tokens?
 #
-# The **forced-prefix probe**, as we call it, feeds the model $k$ true tokens, hands over, and
-# scores the steps that follow. Its **control** is the forced accuracy at the same steps. Without
-# that, a model that is merely weak at late steps would look guilty too.
+# Feed the model $k$ true tokens, let it continue by itself, and score the steps that follow. We
+# call this test the **forced-prefix probe**. Late steps may simply be harder, so we compare with
+# the forced accuracy at the same steps. That accuracy is the **control**.
 #
-# A fall below the control is not yet compounding. As in lesson 08, one dropped token puts a right
-# tail out of line, and in a translation a fair paraphrase leaves the reference too. So align the
-# output, and ask whether it ever **comes back**. `diagnose` also checks that the references do not
-# look like the model's own samples, as those of the null do.
+# An accuracy below the control does not prove compounding. For example, one dropped token moves all
+# the later tokens to the wrong positions. So align the output with the target, and check whether
+# the model **recovers** after an error.
 #
-# `diagnose` asks questions 2, 3 and 4 in turn. We try it on a model whose trouble we know. It reads
-# digits, and writes the last digit of each running total: 3 7 1 9 gives 3 0 1 0. Its harness is
-# sound. But it has learned to add each digit to the total that it was *fed*, so after one slip
-# every later total is wrong.
+# Even a perfect model can have a gap, as you saw in lesson 12. For example, a good translation can
+# use different words from the reference.
+#
+# The function `diagnose` asks questions 2, 3 and 4. We try it on a model with a correct harness.
+# The model reads digits, and writes the last digit of the sum so far. For 3 7 1 9, the sums are 3,
+# 10, 11 and 20, so the target is 3 0 1 0.
+#
+# The model has learned to add the next source digit to the previous sum, which it reads from its
+# prefix. After one error, its later sums are therefore wrong too.
 
 # %% forecast="later-hand-over"
 MultipleChoice(
-    "This model has real exposure bias. We feed it five true tokens and hand over. On the very next step, how does its accuracy compare with the control?",
+    "This model is harmed by exposure bias. We feed it five true tokens, and let it continue. At the very next step, how does its accuracy compare with the control?",
     right=2,
     choices=[
-        ("A little lower", "Lower needs a cause, and so far it has read no token of its own."),
         (
-            "Exactly the same",
-            "Up to there both have had the same inputs. The gap can open only on later steps, so a drop at the hand-over itself would point to a mismatch.",
+            "A little lower",
+            "The model has not yet read any token of its own, so nothing can lower its accuracy.",
         ),
         (
-            "As low as if it had had no help at all",
-            "Its own earlier slips are what drags a free run down, and this run has none behind it.",
+            "Exactly the same",
+            "So far, the probe and the control have had the same inputs. A gap can appear only at later steps. A lower accuracy at this step would suggest a mismatch.",
+        ),
+        (
+            "As low as with no true tokens at all",
+            "A self-fed run gets worse because of its own earlier errors. This prefix has no errors.",
         ),
     ],
 )
 
 # %% [markdown]
-# This takes about fifteen seconds. In the outputs, see what follows the first wrong digit. In the
-# plot, follow each dashed line from where it begins. The lines meet again at the last step, which
-# is only the end token.
+# The next cell takes about fifteen seconds. In its outputs, look at what follows the first wrong
+# digit. In the plot, compare each dashed line with the control. The lines meet at the last step,
+# where the target is always the end token.
 
 # %%
 # demo: trains a model
 known = models.ExposureBias(seed=0)
-diagnose(known.score, known.generate, known.pairs, eos=2, decode=known.decode)
+diagnose(known.score, known.generate, known.pairs, eos=models.END, decode=known.decode)
 
 # %% [markdown]
-# `eos` is the id of the end token, `decode` turns ids into text, and ± gives the margin of error.
-# The report names each fault that it has *found*, and gives one of six verdicts.
+# Always pass the id of the end token as `eos`. The function passed as `decode` turns ids into text.
 #
-# | verdict | evidence |
+# In the report, the number after ± is the margin of error. A "free run" is a self-fed run. DAgger
+# is a training method from lesson 18. The report's first line is its conclusion, or **verdict**.
+# There are six possible verdicts.
+#
+# | verdict | meaning |
 # |---|---|
-# | `harness` | one path is broken in itself: it peeks, never ends, ignores its source, or changes from call to call |
-# | `mismatch` | each path looks sound, but they disagree on the same prefix |
-# | `exposure-bias` | they agree, and the model suffers from it: after an error, its own runs do not come back |
-# | `weak-model` | most of its errors are there with a true prefix too |
-# | `healthy` | its whole outputs are good |
-# | `inconclusive` | the evidence does not decide, as when the outputs may be fair paraphrases |
+# | `harness` | One path is broken. For example, it peeks or ignores its source. |
+# | `mismatch` | The two paths choose different tokens after the same prefix. |
+# | `exposure-bias` | The paths agree, but the model does not recover from its own errors. |
+# | `weak-model` | The model makes most of its errors even after a true prefix. |
+# | `healthy` | The outputs are good. |
+# | `inconclusive` | The evidence is unclear. For example, the outputs may be right but use different words. |
 #
-# If you can judge a whole output yourself, pass that function as `is_right=`, and more cases can be
-# decided. `diagnose` never sees the owner's evaluation, so question 1 is left to you.
+# If you have a function that checks a whole output, pass it as `is_right=`. Then fewer cases are
+# inconclusive. `diagnose` never sees the reported score, so you must answer question 1 yourself.
 #
 # ### Exercise: score the probe
 #
-# *Code · 24 minutes · 2 points.* Write `accuracy_after`. `targets` is a list of token lists.
-# `outputs` holds what the model generated after being fed the first `k` tokens of each, without
-# those `k`. Return the share of all the remaining target tokens that it got right. An output may be
-# too long or too short: extra tokens are ignored, and missing ones are wrong.
+# *Code · 24 minutes · 2 points.* Write `accuracy_after`. `targets` is a list of token lists. The
+# model was fed the first `k` tokens of each target. `outputs` holds only the tokens that it wrote
+# after those `k` tokens. Return the fraction of all the remaining target tokens that it got right,
+# compared by position. Ignore extra tokens in an output, and count missing tokens as wrong.
 
 
 # %% answer="accuracy_after"
@@ -342,7 +357,7 @@ def accuracy_after(outputs, targets, k):
     for output, target in zip(outputs, targets, strict=True):
         rest = target[k:]  # what the output should be
         right += sum(said == true for said, true in zip(output, rest, strict=False))
-        total += len(rest)  # so positions that it never reached count against it
+        total += len(rest)  # so missing tokens count as wrong
     return right / total
     ### END SOLUTION
 
@@ -350,7 +365,7 @@ def accuracy_after(outputs, targets, k):
 # %% spec="accuracy_after" points=2
 PROBE_MISALIGNED = Advice(
     "This compares the output with the start of the target. The output begins after the k true tokens.",
-    see="Question 4: does it fall off after the hand-over?",
+    see="Question 4: does the model get worse on its own tokens?",
 )
 
 
@@ -405,12 +420,12 @@ Exercise(
     ],
     hints=[
         (
-            "What lines up with what?",
-            "An output begins where the true prefix ended, so `output[0]` is its try at `target[k]`.",
+            "Which tokens do I compare?",
+            "An output begins where the true prefix ended, so compare `output[0]` with `target[k]`.",
         ),
         (
             "The lengths differ",
-            "`zip(output, target[k:])` stops at the shorter, which is fine for counting the hits. Count the total from `target[k:]` alone.",
+            "`zip(output, target[k:])` stops at the end of the shorter list, which is fine for counting the right tokens. For the total, use the length of `target[k:]`.",
         ),
     ],
     mistakes=[
@@ -429,7 +444,7 @@ Exercise(
         ),
         Mistake(
             prefix_counted,
-            "This gives the model credit for the k tokens that it was handed, so a later hand-over always looks better.",
+            "This counts the k true tokens as right, but the model did not write them. Score only the tokens after them.",
         ),
         Mistake(
             short_forgiven,
@@ -437,7 +452,7 @@ Exercise(
         ),
         Mistake(
             divided_by(lambda said, rest, k: rest + k),
-            "This divides by the whole targets. The first k tokens were handed over, so they are not among those to get right.",
+            "This divides by the full length of the targets. The first k tokens were given to the model, so leave them out of the total.",
         ),
         Mistake(
             divided_by(lambda said, rest, k: said),
@@ -445,11 +460,11 @@ Exercise(
         ),
         Mistake(
             divided_by(lambda said, rest, k: max(said, rest)),
-            "This counts an output's extra tokens as wrong. They are ignored.",
+            "This counts an output's extra tokens as wrong. Ignore the extra tokens instead.",
         ),
         Mistake(
             lambda outputs, targets, k: accuracy_after([o[k:] for o in outputs], targets, k),
-            "This cuts k tokens from the outputs too, but they already come without them.",
+            "This removes k tokens from the outputs too. The outputs do not include the k true tokens, so use them whole.",
         ),
     ],
     also_right=accuracy_after_another_way,
@@ -459,11 +474,12 @@ Exercise(
 # %% [markdown]
 # ## The patients
 #
-# You are dealt three small models at random, from sixteen kinds. Some reverse digits, and some
-# write running totals. Each is trained now, which takes about twenty seconds in all. For each one,
-# read the owner's report, look at some outputs, and guess before you run `diagnose`. **What is the
-# first thing that its owner should mend?** Go through the four questions in order. Four kinds have
-# no bug, and one of those has nothing wrong with it at all.
+# A **patient** is a trained model for you to diagnose. The next cell picks three patients at random
+# from sixteen kinds, and trains them in about twenty seconds. Some reverse digits, and some write
+# sums as above. Four kinds have no bug, and one of those four is completely healthy.
+#
+# For each patient, read its reported scores and look at some outputs. Guess the cause before you
+# run `diagnose`. **What should the model's owner fix first?** Ask the four questions in order.
 
 # %%
 # demo: trains three models; run it again for new patients
@@ -471,33 +487,37 @@ patients = models.deal(3)
 clinic(patients)
 
 # %% [markdown]
-# You can also probe by hand, in a new cell: each of `patients` has `score`, `generate` and `pairs`.
+# You can also run your own tests in a new cell. Each item of `patients` has `score`, `generate` and
+# `pairs`.
 #
 # ### Written answer: a second opinion
 #
-# *In words · 8 minutes · 2 points.* A colleague's summariser has a validation perplexity of 1.02,
-# and writes nonsense from its first word. They plan to retrain it with scheduled sampling. In three
-# or four sentences, give your advice.
+# *In words · 8 minutes · 2 points.* A colleague's model writes summaries. Its validation perplexity
+# is 1.02, but its outputs are nonsense from the first word. Your colleague plans to train it again
+# with scheduled sampling. Give your advice in three or four sentences.
 #
-# *Rubric:* one point for a likely cause that fits both observations; one for a test that would
-# confirm it, and what you would expect to see.
+# *Rubric.* You get one point for a likely cause that explains both observations. You get one point
+# for a test of that cause, with the result that you expect.
 
 # %% [markdown] written="second-opinion" points=2
-# Do not retrain yet. Many summaries are right, so no honest model could be so sure of each word,
-# and exposure bias cannot spoil a first word, which has no prefix. The forced path probably sees
-# the token that it predicts, through a missing shift or causal mask. Change one token of a target:
-# if the logits of that row or an earlier one move, mend the harness and train again.
+# A perplexity of 1.02 is too good, because many summaries are right and no model could be so sure
+# of every word. Also, exposure bias cannot cause a wrong first word, because the model has not yet
+# read any token of its own. The forced path probably sees the token that it predicts, because the
+# shift or the causal mask is missing. Change one token of a target, and if the logits of that row
+# or an earlier row change, fix the harness before you train again.
 
 # %% [markdown]
 # ## Bring your own model
 #
-# Any model will do, once you have written its two paths. Our example is distilgpt2, a small
-# pretrained language model from Hugging Face. This part is optional. It needs a download of about
-# 350 MB and nearly 1 GB of memory, which is more than Binder, the free online service, allows. To
-# run it on your own computer, first run `%pip install transformers` in a new cell.
+# You can diagnose any model if you write its two paths. Our example is DistilGPT-2 from Hugging
+# Face, a website that shares trained models.
+#
+# This part is optional. It needs a download of about 350 MB and nearly 1 GB of memory, so it cannot
+# run on the free online service Binder. On your own computer, first run `%pip install transformers`
+# in a new cell.
 
 # %%
-# demo: skipped with a sentence if the model cannot be had
+# demo: prints a message and skips this part if the model cannot be loaded
 tokenizer, gpt = models.load_pretrained()
 
 
@@ -508,8 +528,8 @@ def continue_greedily(ids, tokens, eos=None):
 
 
 # %% [markdown]
-# First let it talk. Then plant an error in a sequence that it knows. **Does it loop? After each
-# error, does it go back to the true sequence, or follow the wrong token?**
+# The next cell continues a sentence, and then three lists of numbers. Two of the lists end with a
+# wrong item. **Does the model loop? Does it recover from each error?**
 
 # %%
 # demo
@@ -524,8 +544,8 @@ if gpt:
         print(f"{prompt} → {output!r}")
 
 # %% [markdown]
-# The probe needs a task with one right output, so we have it count up to 20, and call 20 the end
-# token. All that `diagnose` needs is in this cell. The slice in `score` is the shift.
+# The probe needs a task with one right output. So we let the model count up to 20, and use 20 as
+# the end token. In `score`, the slice `[:-1]` is the shift.
 
 
 # %%
@@ -545,14 +565,15 @@ if gpt:
     print(diagnose(score, generate, pairs, eos=twenty))
 
 # %% [markdown]
-# Now break it. Take the `[:-1]` out of `score`, or call `gpt.train()` to switch on *dropout*, the
-# noise used in training, and run the cell again. **Which check catches each?** (`gpt.eval()`
-# switches it off again.)
+# Now try two bugs, one at a time, and run the cell above again for each. For the first bug, remove
+# `[:-1]` from `score`. For the second bug, call `gpt.train()`. That call switches on *dropout*,
+# which is random noise used in training. **Which test finds each bug?** Afterwards, call
+# `gpt.eval()` to switch dropout off.
 #
-# For a Hugging Face model you need not write the paths at all. One line takes the model, its
-# tokenizer and pairs of text. `settings` holds whatever you pass to `generate` when you serve it.
-# Here is a popular one, which makes tokens that have already occurred less likely. **What will it
-# do to a list with commas?**
+# `diagnose_hugging_face` writes both paths for you. It takes a Hugging Face model, its
+# **tokenizer** (which turns text into token ids), and pairs of texts. `settings` holds the options
+# that you use for generation. The option below lowers the probability of tokens that have already
+# occurred. **What will it do to a list with commas?**
 
 # %%
 # demo
@@ -562,7 +583,7 @@ if gpt:
     print(diagnose_hugging_face(gpt, tokenizer, texts, eos=twenty, settings=settings))
 
 # %% [markdown]
-# Then put in a model of your own.
+# Now try a model of your own.
 #
 # ## Self-test
 
@@ -574,15 +595,15 @@ if gpt:
         choices=[
             (
                 "Yes: the serving path is self-fed",
-                "Not yet. On a true prefix it has read no token of its own.",
+                "The prefix is true, so the serving path has not yet read any token of its own.",
             ),
             (
                 "Yes, if it happens late in the output",
-                "Position does not matter while the prefix is the same.",
+                "The position does not matter, because both paths have read the same prefix.",
             ),
             (
-                "No: the two paths are not the same function",
-                "Look for a difference in the start token, the special tokens or the preprocessing.",
+                "No: the two paths have a mismatch",
+                "Look for a difference in the start token, in other special tokens, or in how the source is prepared.",
             ),
         ],
     ),
@@ -592,33 +613,33 @@ if gpt:
         choices=[
             (
                 "The forced accuracy at the same steps",
-                "If that falls too, the late steps are simply hard, whoever feeds them.",
+                "If the forced accuracy also falls, the late steps are hard even after a true prefix.",
             ),
             (
                 "The perplexity over all the steps",
-                "One average cannot tell whether the forced errors also pile up at the end.",
+                "Perplexity is an average over all the steps. It cannot show whether the forced run also makes more errors at the end.",
             ),
             (
-                "Nothing more, since a falling curve is the sign of it",
-                "A model that is merely weak at late steps draws the same curve.",
+                "Nothing more, since falling accuracy proves it",
+                "The accuracy also falls if the model is simply weak at late steps.",
             ),
         ],
     ),
     MultipleChoice(
-        "A story writer matches only 30% of the reference's tokens when forced, and 5% when self-fed. What do you conclude?",
+        "A model writes stories. It matches only 30% of the reference's tokens when forced, and 5% when self-fed. What can you conclude?",
         right=2,
         choices=[
             (
                 "It needs more training",
-                "It may, but even a perfect writer could not guess another author's next word.",
+                "It may need more training. But even a perfect writer could not guess another author's next word.",
             ),
             (
-                "Little, because many continuations are right",
-                "The checks on the two paths still count. For the rest, judge the outputs themselves.",
+                "Not much, because many stories are right",
+                "You can still test the two paths for bugs. To measure quality, judge the stories themselves.",
             ),
             (
                 "It needs scheduled sampling",
-                "Where many outputs are right, that is the very case in which lesson 12 saw it do harm.",
+                "Many outputs are right here. In lesson 12, scheduled sampling did harm on such tasks.",
             ),
         ],
     ),
@@ -627,7 +648,7 @@ if gpt:
 # %% [markdown]
 # ## Drills
 #
-# New numbers for as long as you like, on all of unit 3. Nothing here is marked.
+# These practice questions cover unit 3, with new numbers each time. They are not graded.
 
 # %%
 course.Drills(unit=3)
@@ -635,18 +656,17 @@ course.Drills(unit=3)
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Rule out the cheap causes first: a dishonest score, a broken path, two paths that disagree.
-# - A model suffers from exposure bias if it falls below the forced control after the hand-over, and
-#   does not come back once aligned.
+# - First check for a wrong score, a broken path, and a mismatch between the paths.
+# - Harm from exposure bias has two signs. Self-fed accuracy falls below forced accuracy at the same
+#   steps, and the outputs do not recover after an error, even when they are aligned.
 # - Measure the gap before you change the objective.
 #
-# You can now tell a model that suffers from exposure bias from one that does not. Unit 4 is about
-# what to do for one that does. To keep all this fresh, go back to the
-# [drills of lesson 07](../1-by-hand/07-self-test.ipynb) in a week.
+# Unit 4 shows how to reduce the harm of exposure bias. In a week, review what you have learned with
+# the [drills of lesson 07](../1-by-hand/07-self-test.ipynb).
 #
 # ## Further reading
 #
-# - He et al. (2019, arXiv 1905.10617), who measure exposure bias by handing a language model true
-#   prefixes and its own.
+# - He et al. (2019, arXiv 1905.10617) measure exposure bias by comparing how a language model
+#   continues true prefixes and its own prefixes.
 #
 # The [glossary](glossary.md) has the main terms of the course, and says which are our own.
