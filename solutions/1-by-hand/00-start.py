@@ -3,11 +3,12 @@
 #
 # **Why can a model that scores well in training write nonsense when you use it?**
 #
-# By the end of this page you can say what teacher forcing is, and you will know how the course
-# works. You need a little Python and to have met a logarithm. The lesson takes about <!--time 00-->20 minutes<!---->.
+# You will learn what teacher forcing is, and how the course works. You need some Python and
+# logarithms. The lesson takes about <!--time 00-->20 minutes<!---->. All our times are estimates
+# that no class has tested.
 #
-# Click the grey cell below and press **Shift+Enter**. That runs it and moves on. Go down every
-# lesson this way, one cell at a time.
+# Click the grey cell below and press **Shift+Enter** to run it. Run every lesson's cells in this
+# way, from top to bottom.
 
 # %%
 import numpy as np
@@ -23,73 +24,78 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice
 # %% [markdown]
 # ## Teacher forcing in one picture
 #
-# A **decoder** is a model that writes a sequence one **token** at a time. A token may be a letter,
-# a word or a sound, and each place in the sequence is a **step**. At each step the decoder is fed
-# the previous token, and predicts the next. A model that builds on its own earlier tokens in this
-# way is called **autoregressive**.
+# A **model** is a program that makes predictions. **Training** improves the model by showing it
+# examples with known answers.
 #
-# The first step is fed a special *start* token, and the decoder stops by predicting an *end* token.
-# (Elsewhere they are called BOS or SOS, and EOS.) It remembers all that it has been fed so far,
-# which we call the **prefix**. The sequence that it should write is the **target**, or the **ground
-# truth**; a *true* token is a token of the ground truth.
+# A **decoder** is a model that writes a sequence one **token** at a time. A token may be a letter
+# or a word. At each **step**, the decoder reads the previous token as its input. We say that it is
+# **fed** that token. The decoder remembers all the tokens fed so far, which are called the
+# **prefix**. It then predicts the next token. Predicting each token from the earlier tokens is
+# called **autoregressive** prediction.
 #
-# Here is an imagined decoder that should write HELLO, run in two ways.
+# The first step is fed a special *start* token. The last step predicts a special *end* token.
+# (Papers call them BOS and EOS, for beginning and end of sequence.)
+#
+# The sequence that the decoder should write is the **target**, or **ground truth**. We call its
+# tokens the *true* tokens. Here is an imagined decoder with the target HELLO, run in two ways.
 #
 # ![Two runs of a decoder that should write HELLO. Both say A at step 2. The forced run goes on with L, L, O. The self-fed run goes on with P, P, Y.](attachment:teacher_forcing.png)
 #
-# Study the two rows, then commit to an answer. A forecast is never marked. It is there because a
-# guess, right or wrong, makes the answer stick.
+# The upper row shows **teacher forcing**: each step is fed the true previous token, as if a teacher
+# corrected every error. We call this a **forced** run. In the lower row, each step is fed the
+# model's own previous token. We call this a **self-fed** run, and papers call it *free running*.
+#
+# The next cell asks for a **forecast**, which is your guess about a result. Forecasts are not
+# graded. Guessing first helps you to remember the answer.
 
 # %% forecast="flawless-outputs"
 MultipleChoice(
-    "In the upper row, a decoder gets each step right with a chance of 98%. Run as in the lower row, how many of its outputs of 100 tokens will be flawless?",
+    "In a forced run, a decoder gets each step right with a probability of 98%. Now the decoder writes many self-fed outputs of 100 tokens each. How many of these outputs have no error at all?",
     right=3,
     choices=[
         (
             "Nearly all",
-            "That is the score of one step, and a flawless output needs a hundred of them in a row.",
+            "A single step is nearly always right. But an output with no error needs 100 right steps in a row.",
         ),
-        ("About half", "It is down to a half after some 35 steps."),
+        ("About half", "Half of the outputs already contain an error after about 35 steps."),
         (
             "About one in eight",
-            "0.98 multiplied by itself 100 times is 0.13. So most outputs have a slip somewhere, and what the decoder does after a slip decides how good they are.",
+            "The probability of 100 right steps is 0.98 to the power 100, which is 0.13. So most outputs contain an error. Their quality depends on what the decoder does after that error.",
         ),
     ],
 )
 
 # %% [markdown]
-# The upper row is **teacher forcing**: each step is fed the ground truth, whatever the model said.
-# That is how most sequence models are trained. The lower row is **inference**, the use of a trained
-# model, when nobody has the ground truth. We call the two kinds of run *forced* and *self-fed*;
-# papers call the second *free running*.
+# Most decoders are trained with teacher forcing. Using a trained model is called **inference**. At
+# inference nobody knows the true tokens, so the model must be self-fed.
 #
-# So the model is trained on one kind of prefix and used on another. Any such difference between
-# training and inference is a **distribution shift**, and this one is called **exposure bias**.
+# The model is therefore trained on true prefixes, but used on its own prefixes. This mismatch is
+# called **exposure bias**. More generally, when a model gets a different kind of input at inference
+# than in training, the difference is called a **distribution shift**.
 #
-# Every teacher-forced model has this difference. Does it do harm? Sometimes a lot and sometimes
-# hardly at all, and this course teaches you to tell which. When people say that a model *suffers
-# from* exposure bias, they mean that it does: one error of its own brings on more.
+# Exposure bias can do much harm, or almost none. A model *suffers from* exposure bias when its own
+# errors cause more errors. This course teaches you to measure the harm.
 #
 # | unit | you will | time |
 # |---|---|---|
-# | 1 · By hand, lessons 00 to 07 | work eight small examples with a calculator | <!--time 1-by-hand-->4 hours<!----> |
-# | 2 · Train, lessons 08 to 10 | build and train a network, and take the teacher away while it learns | <!--time 2-train-->5 hours<!----> |
-# | 3 · Diagnose, lessons 11 to 14 | make the failures happen, put scheduled sampling on trial, and find faults in models | <!--time 3-diagnose-->6 hours<!----> |
-# | 4 · Cure, lessons 15 to 22 | write a model and then its cures, from beam search to rewards, and test each | <!--time 4-cure-->14 hours<!----> |
+# | 1 · By hand, lessons 00 to 07 | solve eight small examples with a calculator | <!--time 1-by-hand-->4 hours<!----> |
+# | 2 · Train, lessons 08 to 10 | build and train a model | <!--time 2-train-->5 hours<!----> |
+# | 3 · Diagnose, lessons 11 to 14 | make models fail, and find the causes | <!--time 3-diagnose-->6 hours<!----> |
+# | 4 · Cure, lessons 15 to 22 | write and test methods that fix the failures | <!--time 4-cure-->14 hours<!----> |
 #
 # ## Choose a route
 #
 # | route | what you do | time |
 # |---|---|---|
-# | **One sitting** | Meet the whole idea in [one notebook](../0-one-sitting/one-sitting.ipynb). You train a small model, watch it fail, and cure it. | <!--time one-sitting-->90 minutes<!----> |
-# | **The drill sheet** | Work eight examples by hand. This is unit 1, which begins on this page. | <!--time 1-by-hand-->4 hours<!----> |
+# | **One sitting** | Learn the main idea in [one notebook](../0-one-sitting/one-sitting.ipynb). | <!--time one-sitting-->90 minutes<!----> |
+# | **The drill sheet** | Take only unit 1, which begins here. | <!--time 1-by-hand-->4 hours<!----> |
 # | **The whole course** | Take all four units in order. | <!--time course-->29 hours<!----> |
 #
 # ## Check that everything works
 #
-# This toy decoder knows one rule: say the digit after the one that you were fed. We make it slip
-# once. If you see a slider, and the picture changes when you move it, you are set up.
-# **Where does a slip do the least harm to the self-fed run?**
+# This tiny decoder counts by adding 1 to the number that it is fed. We make it write one wrong
+# number, which the code calls a `slip`. Move the slider, and check that the picture changes. **At
+# which step does the error do the least harm to the self-fed run?**
 
 
 # %%
@@ -107,24 +113,24 @@ def count_with_a_slip(slip_at):
     return plots.two_runs(title, target, forced, self_fed)
 
 
-explore(count_with_a_slip, slip_at=slider("slip at step", 2, low=1, high=6, step=1))
+explore(count_with_a_slip, slip_at=slider("error at step", 2, low=1, high=6, step=1))
 
 # %% [markdown]
-# No slider? A control needs a running kernel, the Python process behind the page. When you come
-# back to a lesson, the kernel is new and has forgotten everything: choose **Run → Run All Above
-# Selected Cell** to carry on.
+# If you see no slider, run the cells above again. A slider needs a running **kernel**, which is the
+# Python process that runs the cells. A restarted kernel has forgotten all your variables. To
+# continue a lesson after a restart, choose **Run → Run All Above Selected Cell**.
 #
 # ## How an exercise works
 #
-# An exercise has an answer cell and a check cell. Replace the three dots with your answer, run that
-# cell, then run the check. It says *not attempted*, *crashed*, *wrong* or *right*. If you made a
-# common mistake it names it. Under it are hints, one at a time, and last the worked solution.
+# An exercise has an answer cell and a check cell. Replace the three dots with your answer, and run
+# both cells. The check says *not attempted*, *crashed*, *wrong* or *right*, and explains common
+# mistakes. Below the check, you can open hints and then the solution.
 #
-# - Type a number with a decimal point and no quotes, such as `1.5`. Arithmetic is fine too.
-# - Keep three decimals throughout your working.
-# - A function must `return` its result. Printing it is not enough.
-# - The lessons use numpy arrays, which act on all their entries at once. A plain loop is fine too.
-# - No exercise needs an earlier answer, so you can always go on.
+# - Type numbers with a decimal point and no quotes, such as `1.5`. You may also type a calculation.
+# - Keep three decimal places in your calculations.
+# - A function must `return` its result. Printing the result is not enough.
+# - The lessons use numpy arrays, but you may write plain loops.
+# - No exercise needs an earlier answer, so you can always continue.
 #
 # ### Exercise: count the steps
 #
@@ -148,75 +154,76 @@ Exercise(
         ),
         (
             "What counts as a step?",
-            "Each letter written is one step, and a letter that occurs twice is written twice. The end token is one more.",
+            "Each letter written is one step, even if the same letter came earlier. Predicting the end token takes one more step.",
         ),
     ],
     mistakes=[
         Mistake(
             len,
-            "That leaves out the end token. Saying “stop” is a step too.",
+            "Your answer leaves out the end token. Predicting the end token is a step too.",
             see="Teacher forcing in one picture",
         ),
         Mistake(
             lambda word: len(word) + 2,
-            "That counts the start token, which is fed to the model but never predicted by it.",
+            "Your answer counts the start token. The model is fed the start token, but never predicts it.",
             see="Teacher forcing in one picture",
         ),
         Mistake(
             lambda word: len(set(word)) + 1,
-            "That counts each different letter once, but a repeated letter takes a step each time.",
+            "Your answer counts each different letter once, but a repeated letter takes a step each time.",
             see="Teacher forcing in one picture",
         ),
         Mistake(
             lambda word: len(set(word)),
-            "That counts each different letter once. Every letter takes a step, and so does the end token.",
+            "Your answer counts each different letter once. A repeated letter takes a step each time, and the end token takes one more step.",
         ),
     ],
     also_right=float(len([*"BALLOON", "end"])),
 )
 
 # %% [markdown]
-# Your notebooks are the only record of your work, so save them (Ctrl+S, or ⌘S on a Mac). To see
-# what is done and what is next, run `python start.py check` in the course's folder, or
-# `course check` in a terminal inside JupyterLab.
+# Save your notebooks with Ctrl+S (⌘S on a Mac). Your answers to forecasts and to the self-test
+# questions below are saved automatically, in a file beside the lessons. To see your progress, open
+# a terminal in the course's folder and run `python start.py check`. In a terminal inside
+# JupyterLab, run `course check`.
 #
 # ## Self-test
 
 # %% self_test=true
 [
     MultipleChoice(
-        "Why can the teacher not help at inference?",
+        "Why can we not use teacher forcing at inference?",
         right=3,
         choices=[
             (
                 "Looking up the true tokens would be too slow",
-                "Speed is not the obstacle. Think about where the true tokens came from in training.",
+                "Speed is not the problem. Think about where the true tokens came from in training.",
             ),
             (
-                "The weights no longer change",
-                "They do not, but feeding a token needs no change of weights. What is missing?",
+                "The model has stopped learning",
+                "The model has stopped learning, but we could still feed it any token. What information is missing?",
             ),
             (
                 "Nobody knows the true tokens",
-                "Producing them is the model's job, so the only previous token to hand is the model's own.",
+                "We use the model because we do not have the true tokens. The only previous token that we have is the one that the model wrote.",
             ),
         ],
     ),
     MultipleChoice(
-        "What does a model trained only with teacher forcing never get to practise?",
+        "A model is trained only with teacher forcing. What does it never practise?",
         right=1,
         choices=[
             (
-                "Carrying on after a mistake of its own",
-                "Every prefix that it was trained on was a true one.",
+                "Continuing after its own error",
+                "In training, every prefix came from the ground truth, so no prefix contained an error by the model.",
             ),
             (
-                "Predicting the first token, with no prefix to go on",
-                "The first step is fed the start token in training and at inference alike.",
+                "Predicting the first token of a sequence",
+                "The model practises this in every example. The first step is fed the start token, both in training and at inference.",
             ),
             (
-                "Being wrong",
-                "It is wrong all the time in training, and pays for it in loss. It just never sees what comes of it.",
+                "Making a wrong prediction",
+                "The model often predicts a wrong token in training. But that wrong token is never fed to the next step.",
             ),
         ],
     ),
@@ -225,15 +232,15 @@ Exercise(
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Under teacher forcing, each step is fed the previous token of the ground truth.
-# - At inference, each step is fed the model's own.
-# - Exposure bias is that difference: the model never practises on its own mistakes.
+# - With teacher forcing, each step is fed the true previous token.
+# - At inference, each step is fed the model's own previous token.
+# - This mismatch is exposure bias: the model never practises continuing after its own errors.
 #
 # ## Further reading
 #
 # - Williams and Zipser (1989), *A Learning Algorithm for Continually Running Fully Recurrent Neural
-#   Networks*. It describes the method, and calls it teacher forcing.
-# - Ranzato et al. (2015, arXiv 1511.06732), *Sequence Level Training with Recurrent Neural
-#   Networks*. It gave exposure bias its name.
+#   Networks*, describes teacher forcing.
+# - Ranzato et al. (2015), *Sequence Level Training with Recurrent Neural Networks*, gave exposure
+#   bias its name. It is number 1511.06732 on arXiv, a website of research papers.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms, and shows which terms we invented.
