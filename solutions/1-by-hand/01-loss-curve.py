@@ -3,8 +3,8 @@
 #
 # **How wrong is a prediction?**
 #
-# You will turn a probability into a loss, score a whole sequence, and meet the one dial that this
-# course is about. The lesson takes about <!--time 01-->30 minutes<!---->.
+# You will calculate the loss, a number that measures how bad a prediction is. The lesson takes
+# about <!--time 01-->30 minutes<!---->.
 
 # %%
 import numpy as np
@@ -24,54 +24,59 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 # %% [markdown]
 # ## The loss of one step
 #
-# At each step a decoder gives a probability to every token that it knows. We look up just one of
-# them: $p$, **the probability that it gave to the true token.** The **loss** of the step is
+# At each step, a decoder gives a probability to every token that it knows. Let $p$ be **the
+# probability that it gives to the true token.** The **loss** of the step is
 #
 # $$\ell = -\log p.$$
 #
-# The logarithm is always the natural one, `ln` on a calculator and `np.log` in Python, and the unit
-# of loss is called the *nat*. A model's **weights** are the adjustable numbers inside it, and
-# training changes them a little at a time to make the loss smaller. Each such change is an
-# **update**.
+# We always use the natural logarithm: `ln` on a calculator, and `np.log` in Python. The unit of
+# loss is called the *nat*. This loss has two standard names, **cross-entropy** and **negative
+# log-likelihood**.
 #
-# This loss has two standard names, and you will meet both: the **negative log-likelihood** of the
-# true token, and the **cross-entropy**.
+# A model contains adjustable numbers, called **weights**. Training changes the weights a little at
+# a time to make the loss smaller. Each change is an **update**.
 
 # %% forecast="curve-ends"
 MultipleChoice(
-    "A model's p falls by 0.09 twice: once from 0.99 to 0.90, and once from 0.10 to 0.01. Which fall adds more to the loss?",
+    "In one case, p falls from 0.99 to 0.90. In another case, p falls from 0.10 to 0.01. Both falls are 0.09. Which fall adds more to the loss?",
     right=3,
     choices=[
-        ("The first", "It spoils a nearly perfect score, but p keeps nine tenths of its value."),
-        ("They add the same", "They would if the loss were a straight line, such as 1 − p."),
+        (
+            "The first",
+            "In the first fall, p keeps nine tenths of its value, so its logarithm changes very little.",
+        ),
+        (
+            "They add the same amount",
+            "The two falls would add the same amount if the loss were a straight line, such as 1 − p. But −log p is a curve.",
+        ),
         (
             "The second, by far",
-            "A logarithm counts factors, not differences. The first fall divides p by 1.1, and the second divides it by 10.",
+            "The added loss depends on the factor by which p is divided. The first fall divides p by 1.1, and the second fall divides p by 10.",
         ),
     ],
 )
 
 # %% [markdown]
-# Test your forecast on the curve. Then halve $p$ a few times, from 0.8 to 0.4 to 0.2 to 0.1.
-# **What does each halving cost?**
+# Test your forecast on the red curve below, which shows the loss for each $p$. Then halve $p$ a few
+# times, from 0.8 to 0.4 to 0.2 to 0.1. **How much loss does each halving add?**
 
 # %%
 explore(plots.loss_curve, p=slider("p", 0.8, low=0.01))
 
 # %% [markdown]
-# Every example in this unit comes back to this red curve. Here are the halvings, worked out.
+# Each halving adds the same loss, as the next cell shows.
 
 # %%
 p = np.array([0.8, 0.4, 0.2, 0.1])
 losses = -np.log(p)
 print("losses:", losses.round(3))
-print("cost of each halving:", np.diff(losses).round(3))
+print("loss added by each halving:", np.diff(losses).round(3))
 
 # %% [markdown]
 # ### Exercise: score one step
 #
-# *By hand · 4 minutes · 1 point.* A model gives *cat* 0.65, *dog* 0.22 and *bird* 0.13. The true
-# token is *dog*. Set `one_step_loss` to the loss of this step.
+# *By hand · 4 minutes · 1 point.* A model gives probabilities of 0.65 to *cat*, 0.22 to *dog* and
+# 0.13 to *bird*. The true token is *dog*. Set `one_step_loss` to the loss of this step.
 
 # %% answer="one_step_loss"
 ### BEGIN SOLUTION
@@ -81,7 +86,7 @@ one_step_loss = -np.log(0.22)
 
 # %% spec="one_step_loss" points=1
 ONE_MINUS_P = Advice(
-    "This treats the loss as 1 − p. It is −log p, which keeps growing as p nears 0.",
+    "Your answer uses 1 − p as the loss. The loss is −log p, which keeps growing as p approaches 0.",
     see="The loss of one step",
 )
 
@@ -95,11 +100,11 @@ Exercise(
     hints=[
         (
             "Which of the three numbers?",
-            "Only the probability of the true token matters, whichever token the model prefers.",
+            "Only the probability of the true token matters, even if another token has a higher probability.",
         ),
         (
             "Which logarithm?",
-            "The natural one: `ln` on a calculator, `np.log` in Python. Put a minus sign in front.",
+            "Use the natural logarithm: `ln` on a calculator, or `np.log` in Python. Put a minus sign in front.",
         ),
     ],
     mistakes=[
@@ -109,19 +114,19 @@ Exercise(
         Mistake(lambda p_true, p_favourite: p_true, mistakes.NO_LOG),
         Mistake(
             lambda p_true, p_favourite: step_losses(1 - p_true),
-            "This takes the log of 1 − p, the chance of every other token. The loss uses p itself.",
+            "Your answer takes the log of 1 − p, which is the total probability of the other tokens. The loss uses p itself.",
         ),
         Mistake(
             lambda p_true, p_favourite: step_losses(1 - p_true - p_favourite),
-            "This scores *bird*. The loss uses the probability of the true token.",
+            "Your answer uses the probability of *bird*. The loss uses the probability of the true token.",
         ),
         Mistake(
             lambda p_true, p_favourite: p_true * step_losses(p_true),
-            "This weights the loss by p. The true token is known, so its loss is paid in full.",
+            "Your answer multiplies the loss by p. The loss is simply −log p, with no other factor.",
         ),
         Mistake(
             lambda p, top: step_losses([p, top, 1 - p - top]).sum(),
-            "This adds a loss for every token. A step is scored on the true token alone.",
+            "Your answer adds a loss for every token. The loss of a step uses only the true token.",
         ),
     ],
     also_right=1.514,
@@ -141,13 +146,13 @@ p_from_loss = np.exp(-1.4)
 
 # %% spec="p_from_loss" points=1
 ANOTHER_LOG = (
-    "This takes a logarithm again. To go back from a loss, undo its logarithm with `np.exp`."
+    "Your answer takes a logarithm again. To get p from a loss, undo the logarithm with `np.exp`."
 )
 
 Exercise(
     given={"loss": 1.4},
     hints=[
-        ("Where do I start?", "Write down loss = −log p with the loss filled in, and solve for p."),
+        ("Where do I start?", "Write the equation 1.4 = −log p, and solve it for p."),
         (
             "How do I undo a log?",
             "`np.exp` undoes `np.log`. Move the minus sign to the other side first. The result must lie between 0 and 1.",
@@ -160,7 +165,7 @@ Exercise(
         Mistake(lambda loss: 1 - loss, ONE_MINUS_P),
         Mistake(
             lambda loss: 1 / loss,
-            "This takes one over the loss. The loss is a logarithm, and `np.exp` undoes it.",
+            "Your answer is 1 divided by the loss. The loss is a logarithm, so undo it with `np.exp`.",
         ),
         Mistake(np.log, ANOTHER_LOG),
         Mistake(lambda loss: -np.log(loss), ANOTHER_LOG),
@@ -175,41 +180,44 @@ Exercise(
 # %% [markdown]
 # ## The loss of a sequence
 #
-# Take a sequence of $T$ tokens, and let $p_t$ be the probability of the true token at step $t$,
-# given all the true tokens before it. To write the whole sequence, the model must get the first
-# token, *and* then the second, *and* so on. So the probabilities multiply. This is the **chain
-# rule**:
+# Take a sequence of $T$ tokens. Let $p_t$ be the probability of the true token at step $t$, given
+# all the true tokens before it. To write the whole sequence, the model must get every token right,
+# so we multiply the probabilities. This is the **chain rule** of probability:
 #
 # $$P(\text{sequence}) = p_1 \, p_2 \cdots p_T.$$
 #
-# A logarithm turns a product into a sum, so the loss of the sequence is the sum of its step losses:
+# A logarithm turns a product into a sum, so the loss $L$ of the sequence is the sum of its step
+# losses:
 #
 # $$L = -\log P(\text{sequence}) = \ell_1 + \ell_2 + \dots + \ell_T.$$
 #
-# The two routes should agree.
+# The next cell calculates $L$ in both ways.
 
 # %%
 p = np.array([0.6, 0.9, 0.5])
-print(f"log of the product: {-np.log(p.prod()):.3f}")
-print(f"sum of the losses:  {(-np.log(p)).sum():.3f}")
+print(f"-log of the product: {-np.log(p.prod()):.3f}")
+print(f"sum of the losses:   {(-np.log(p)).sum():.3f}")
 
 # %% [markdown]
-# If the two routes agree, why prefer the sum? Try a longer text.
+# The results agree. Now try a longer text.
 
 # %% forecast="long-product"
 MultipleChoice(
-    "A model gives p = 0.5 to each of 2,000 tokens. What does the computer get when it multiplies them?",
+    "A model gives p = 0.5 to each of 2,000 tokens. What does the computer get when it multiplies these probabilities?",
     right=1,
     choices=[
         (
             "Exactly 0",
-            "The true product has about 600 zeros after the point, and a float holds about 320. The sum of the losses has no such trouble.",
+            "The exact product has about 600 zeros after the decimal point. A Python float can store a number with only about 320 such zeros, so the product is rounded to 0. Adding the losses avoids this problem.",
         ),
         (
             "A tiny positive number",
-            "That is the true answer, but a float cannot hold a number so small.",
+            "The exact product is a tiny positive number, but a Python float cannot store such a small number.",
         ),
-        ("An error", "It would be kinder. The product gives no sign that anything went wrong."),
+        (
+            "An error message",
+            "An error message would be useful, but the computer gives no warning that anything went wrong.",
+        ),
     ],
 )
 
@@ -219,8 +227,8 @@ print("product:", p.prod())
 print(f"sum of the losses: {(-np.log(p)).sum():.1f}")
 
 # %% [markdown]
-# Models are trained on a **batch** of sequences at a time, held in a table. numpy can work on a
-# whole table, or along one of its two *axes*.
+# Each update uses a group of sequences, called a **batch**. We keep a batch in a table. numpy can
+# work on the whole table, down each column (`axis=0`), or along each row (`axis=1`).
 
 # %%
 table = np.array([[1, 2, 3], [40, 50, 60]])
@@ -265,12 +273,12 @@ Exercise(
     ],
     hints=[
         (
-            "What shape comes out?",
-            "One number for each row. `np.log` works on a whole table at once and keeps its shape.",
+            "What shape should the result have?",
+            "Return one number for each row. `np.log` works on a whole table at once, and its result has the same shape as the table.",
         ),
         (
             "I get one number for the whole table",
-            "`.sum()` adds up everything. `.sum(axis=1)` adds along each row, and `.sum(axis=0)` down each column.",
+            "`.sum()` adds up everything. `.sum(axis=1)` adds along each row, and `.sum(axis=0)` adds down each column.",
         ),
     ],
     mistakes=[
@@ -284,11 +292,11 @@ Exercise(
         ),
         Mistake(
             lambda p: step_losses(p).sum(axis=0),
-            "This adds down the columns, which mixes the sequences. A sequence is a row.",
+            "Your code adds down the columns, which mixes the sequences. Each sequence is a row.",
         ),
         Mistake(
             lambda p: step_losses(p).sum(),
-            "This gives one number for the whole table, and the question asks for one for each row.",
+            "Your code gives one number for the whole table. Return one number for each row.",
         ),
         Mistake(lambda p: p.prod(axis=1), mistakes.NO_LOG),
     ],
@@ -299,89 +307,92 @@ Exercise(
 # %% [markdown]
 # ## Teacher forcing is maximum likelihood
 #
-# Papers write all this in three symbols. The target is $y = y_1, \dots, y_T$. Its prefix before
-# step $t$ is $y_{<t}$. And $x$ is the **source**, whatever the model is given to work from, such as
-# a sentence to translate. Our $p_t$ is then $P(y_t \mid y_{<t}, x)$, where the bar is read as
-# "given", and the chain rule is
+# Papers use these symbols:
+#
+# - $x$ is the **source**: the input that the model works from, such as a sentence to translate.
+# - $y$ is the target, and $y_t$ is its token at step $t$.
+# - $y_{<t}$ is the true prefix: all the target's tokens before step $t$.
+#
+# Our $p_t$ becomes $P(y_t \mid y_{<t}, x)$, where the vertical bar means "given". The sign $\prod$
+# means a product over the steps, and $\sum$ means a sum. The chain rule becomes
 #
 # $$P(y \mid x) = \prod_{t=1}^{T} P(y_t \mid y_{<t}, x).$$
 #
-# The sign $\prod$ multiplies over the steps, as $\sum$ adds. The probability that a model gives to
-# the data is its **likelihood**, and to choose the weights that make it largest is **maximum
-# likelihood**. The logarithm rises with its argument, so the same weights make this smallest:
+# The probability that a model gives to the training data is called the **likelihood**. Choosing the
+# weights that make the likelihood largest is called **maximum likelihood**. A larger probability
+# means a smaller loss, so the same weights make this loss smallest:
 #
 # $$-\log P(y \mid x) = \sum_{t=1}^{T} -\log P(y_t \mid y_{<t}, x).$$
 #
-# Now read one term on the right. It asks for the probability of the true token *after the true
-# prefix* $y_{<t}$, so to compute it you must feed the model the ground truth. That is teacher
-# forcing. It is not a trick added to training: **teacher forcing with the cross-entropy loss is
-# maximum likelihood.** And the model's own tokens appear nowhere in the formula.
+# Each term of the sum needs the probability of the true token *after the true prefix*. To calculate
+# that probability, you must feed the model the true tokens. So **teacher forcing with the
+# cross-entropy loss is maximum likelihood.** The model's own tokens appear nowhere in the formula.
 #
 # ## The dial ε
 #
-# Between "always the teacher" and "never the teacher" lies a whole range. Before each step we toss
-# a coin. With probability $\varepsilon$ (epsilon) the step is fed the true previous token, and
-# otherwise the model's own. We call $\varepsilon$ the **teacher-forcing ratio**.
+# We can also mix the two kinds of input. Before each step, we make a random choice, which we call
+# tossing a **coin**. With probability $\varepsilon$ (epsilon), the step is fed the true previous
+# token. Otherwise, the step is fed the model's own previous token. We call ε the **teacher-forcing
+# ratio**. Think of it as a dial that you can turn from 0 to 1.
 #
-# | ε | each step is fed | its name |
+# | ε | each step is fed | name |
 # |---|---|---|
 # | 1 | the true token | teacher forcing, or *forced* |
-# | between | one or the other, by the coin | scheduled sampling |
+# | between 0 and 1 | the token that the coin chooses | scheduled sampling (lesson 06) |
 # | 0 | the model's own token | *self-fed*, or free running |
 #
-# Whatever a step is fed, it is scored on the true token. The dial changes the input, never the
-# target.
+# The coin changes only the input. The loss always uses the probability of the true token.
 #
 # ## The matrix
 #
-# Teacher forcing can put you in eight situations. We call this table of them *the matrix*, and each
-# a *case*. The next five lessons work an example of each, and lesson 07 drills all eight.
+# The next five lessons give one example for each of eight *cases*. We call this table of cases *the
+# matrix*.
 #
 # | case | situation | the question | example | lesson |
 # |---|---|---|---|---|
-# | A | ε = 1 | What does a good run cost? | 1 | [02](02-cascade-and-gap.ipynb) |
-# | B | ε = 0, one error | What does the error lead to? | 2 | [02](02-cascade-and-gap.ipynb) |
-# | C | A against B | How do we measure the harm? | 3 | [02](02-cascade-and-gap.ipynb) |
-# | D | 0 < ε < 1 | What does a coin cost on average? | 4 | [03](03-expected-loss.ipynb) |
-# | E | $T$ = 1 | What happens in the shortest output? | 5 | [04](04-edge-cases.ipynb) |
-# | F | $p$ → 0 | What happens at the far left of the curve? | 6 | [04](04-edge-cases.ipynb) |
-# | G | a translation | What changes when there is a source? | 7 | [05](05-translation.ipynb) |
-# | H | ε falls over time | When has it finished falling? | 8 | [06](06-schedules.ipynb) |
+# | A | ε = 1 | What is the total loss? | 1 | [02](02-cascade-and-gap.ipynb) |
+# | B | ε = 0, one error | What follows the error? | 2 | [02](02-cascade-and-gap.ipynb) |
+# | C | A compared with B | How do we measure the harm? | 3 | [02](02-cascade-and-gap.ipynb) |
+# | D | 0 < ε < 1 | What is the average loss? | 4 | [03](03-expected-loss.ipynb) |
+# | E | $T$ = 1 | Does ε matter? | 5 | [04](04-edge-cases.ipynb) |
+# | F | $p$ approaches 0 | How large can the loss become? | 6 | [04](04-edge-cases.ipynb) |
+# | G | a translation | What does a source change? | 7 | [05](05-translation.ipynb) |
+# | H | ε falls during training | When does ε stop falling? | 8 | [06](06-schedules.ipynb) |
 #
 # ## Self-test
 
 # %% self_test=true
 [
     MultipleChoice(
-        "The model gives the true token p = 0.4, and that is more than it gives any other token. What is the loss of this step?",
+        "The model gives the true token p = 0.4. Every other token gets a lower probability. What is the loss of this step?",
         right=2,
         choices=[
             (
                 "0, since its best guess is right",
-                "That is how accuracy scores it. The loss is 0 only at p = 1.",
+                "The loss does not ask which token is the most likely. The loss is 0 only when p = 1.",
             ),
-            ("−log 0.4", "The loss looks at the true token's probability and at nothing else."),
+            ("−log 0.4", "The loss depends only on the probability of the true token."),
             (
-                "It depends on how the other 0.6 is shared out",
+                "It depends on how the remaining 0.6 is divided",
                 "The other tokens do not appear in −log p.",
             ),
         ],
     ),
     MultipleChoice(
-        "Why do we add the step losses, and not multiply them?",
+        "Why do we add the step losses instead of multiplying them?",
         right=3,
         choices=[
             (
                 "Because the steps are independent",
-                "They are not: each p depends on all the tokens before it. The chain rule holds anyway.",
+                "The steps are not independent, because each p depends on all the earlier tokens. The chain rule does not need independent steps.",
             ),
             (
                 "Because the probabilities add up to 1",
-                "They do across the tokens of one step, but not across steps.",
+                "The probabilities of all the tokens at one step add up to 1. The probabilities from different steps need not add up to 1.",
             ),
             (
                 "Because the probabilities multiply",
-                "A log turns that product into a sum, which is exactly −log of the whole sequence's probability.",
+                "The probability of the sequence is a product. Taking −log turns that product into the sum of the step losses.",
             ),
         ],
     ),
@@ -391,15 +402,15 @@ Exercise(
         choices=[
             (
                 "Each step has an 80% chance of being fed the true previous token",
-                "There is a fresh coin for each token.",
+                "We toss a new coin for each step.",
             ),
             (
                 "Each step has an 80% chance of being fed the model's own token",
-                "That is 1 − ε. Some libraries do count that way round, so always check.",
+                "The chance of the model's own token is 1 − ε, which is 20% here. Some software libraries use the opposite definition, so always check.",
             ),
             (
                 "The model is right 80% of the time",
-                "ε is a setting that you choose. It says what the model is fed, not how well it does.",
+                "ε is a setting that you choose. It controls what the model is fed. It does not measure how often the model is right.",
             ),
         ],
     ),
@@ -408,14 +419,14 @@ Exercise(
 # %% [markdown]
 # ## Three lines to remember
 #
-# - A step's loss is $-\log p$: flat where the model is sure and right, steep where it is surprised.
-# - A sequence's probability is a product, so its loss is a sum. To minimise that sum, with true
-#   prefixes, is maximum likelihood.
+# - A step's loss is $-\log p$, which rises steeply as $p$ approaches 0.
+# - A sequence's loss is the sum of its step losses. Minimising that sum with true prefixes is
+#   maximum likelihood.
 # - ε is the probability that a step is fed the true previous token.
 #
 # ## Further reading
 #
-# - Goodfellow, Bengio and Courville (2016), *Deep Learning*. Section 5.5 is on maximum likelihood,
-#   and 10.2.1 derives teacher forcing from it.
+# - Goodfellow, Bengio and Courville (2016), *Deep Learning*. Section 5.5 explains maximum
+#   likelihood, and section 10.2.1 derives teacher forcing from it.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.
