@@ -1,10 +1,10 @@
 # %% [markdown]
 # # 02 · The cascade and the gap
 #
-# **What does one wrong token cost, once the model has to read it back?**
+# **How much harm does one wrong token do when the model reads it?**
 #
-# You will score the same model on the same word twice, once fed by the teacher and once fed by
-# itself, and put a number on the harm. Keep a pencil and a calculator at hand. The lesson takes about <!--time 02-->35 minutes<!---->.
+# You will calculate one model's loss on one word twice: first forced, and then self-fed. You need a
+# calculator. The lesson takes about <!--time 02-->35 minutes<!---->.
 
 # %%
 import numpy as np
@@ -24,8 +24,8 @@ from course_utils.assess import THREE_DECIMALS, Exercise, Mistake, MultipleChoic
 # ## Example 1: the teacher feeds every step
 #
 # *Case A of the matrix: ε = 1.* A model spells HELLO, one letter at each step. Each step is fed the
-# true letter before it, and gives the true next letter the probability $p$. To keep the sums
-# short, this unit does not score the end token.
+# true previous letter, and $p$ is the probability that the model gives to the true next letter. To
+# keep the calculations short, this unit leaves out the loss of the end token.
 #
 # | step | 1 | 2 | 3 | 4 | 5 |
 # |---|---|---|---|---|---|
@@ -35,27 +35,27 @@ from course_utils.assess import THREE_DECIMALS, Exercise, Mistake, MultipleChoic
 
 # %% forecast="hello-total"
 MultipleChoice(
-    "Without a calculator: the total loss of these five steps is nearest to which number?",
+    "Do not use a calculator. Which number is nearest to the total loss of these five steps?",
     right=2,
     choices=[
         (
             "0.5",
-            "Too hopeful. Each loss is a little more than 1 − p, and those five shortfalls already add up to 0.8.",
+            "This is too low. Each loss is a little more than 1 − p, and the five values of 1 − p already add up to 0.8.",
         ),
         (
             "0.9",
-            "On the flat part of the curve a loss is a little more than 1 − p. The five shortfalls add up to 0.8, so the total is a little more.",
+            "When p is near 1, the loss is a little more than 1 − p. The five values of 1 − p add up to 0.8, so the total loss is a little more than 0.8.",
         ),
         (
             "3",
-            "That would need an average loss of 0.6, which means p near 0.55. All five steps do better than that.",
+            "A total of 3 needs an average loss of 0.6, which means a p near 0.55. All five steps have a higher p.",
         ),
     ],
 )
 
 # %% [markdown]
-# **1. Turn each probability into a loss,** $\ell_t = -\log p_t$, because the loss of step $t$
-# looks only at the true token. Do one or two on your calculator before you run the cell.
+# **1. Turn each probability into a loss,** $\ell_t = -\log p_t$. Try one or two on your calculator
+# before you run the cell.
 
 # %%
 p_forced = np.array([0.7, 0.8, 0.9, 0.85, 0.95])
@@ -64,16 +64,16 @@ for step, loss in enumerate(forced, 1):
     print(f"forced loss at step {step}: {loss:.3f}")
 
 # %% [markdown]
-# **2. Add them,** because by the chain rule the word's probability is the product of the five,
-# and the log of a product is a sum.
+# **2. Add the losses.** By the chain rule, their sum is the loss of the whole word.
 
 # %%
 print(f"forced total: {forced.sum():.3f}")
 
 # %% [markdown]
-# **Verify.** Every $p$ lies strictly between 0 and 1, so every loss must be positive and finite.
-# And if we turn the *mean* loss back into a probability, we should get a typical $p$: one between
-# the least and the greatest.
+# **Verify.** Every $p$ lies between 0 and 1, so every loss must be positive and finite. The mean of
+# the losses is called the *loss per token*. We can turn this mean back into a probability by
+# calculating exp(−mean). The result is a typical $p$, so it must lie between the smallest $p$ and
+# the largest $p$.
 
 # %%
 typical_p = np.exp(-forced.mean())
@@ -84,16 +84,16 @@ assert np.all((forced > 0) & (forced < np.inf))
 assert p_forced.min() < typical_p < p_forced.max()
 
 # %% [markdown]
-# An `assert` says nothing when its claim is true, and stops with an error when it is false.
+# An `assert` prints nothing when its condition is true, and raises an error when it is false.
 #
 # ### Exercise: another word
 #
-# *By hand · 4 minutes · 1 point.* The model spells WORLD under teacher forcing, with
-# $p$ = 0.55, 0.75, 0.9, 0.65, 0.98. Set `world_loss` to the total loss.
+# *By hand · 4 minutes · 1 point.* The model spells WORLD with teacher forcing, and has $p$ = 0.55,
+# 0.75, 0.9, 0.65, 0.98. Set `world_loss` to the total loss.
 
 # %% answer="world_loss"
 ### BEGIN SOLUTION
-# One loss, -ln p, for each letter; the word's loss is their sum.
+# Each letter has the loss -log p. The word's loss is the sum of these losses.
 # By hand: 0.598 + 0.288 + 0.105 + 0.431 + 0.020 = 1.442
 world_loss = -np.log([0.55, 0.75, 0.9, 0.65, 0.98]).sum()
 ### END SOLUTION
@@ -104,31 +104,34 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Follow example 1: one loss for each letter, then one number for the word.",
+            "Follow example 1. Calculate one loss for each letter, and then combine the losses into one number for the word.",
         ),
         (
             "How do I check my steps?",
-            "Each step's loss is −ln p, and is a little more than 1 − p. The first is 0.598. Add all five.",
+            "Each step's loss is −log p, which is a little more than 1 − p. The first loss is 0.598. Add all five losses.",
         ),
     ],
     mistakes=[
         *mistakes.IN_A_TOTAL,
         Mistake(
             lambda p: step_losses(p).prod(),
-            "This multiplies the losses. Probabilities multiply, and losses add.",
+            "Your answer multiplies the losses. We multiply probabilities, but we add losses.",
         ),
-        Mistake(lambda p: (1 - p).sum(), "This treats each loss as 1 − p. It is −log p."),
+        Mistake(
+            lambda p: (1 - p).sum(),
+            "Your answer uses 1 − p as each step's loss. The loss is −log p.",
+        ),
         Mistake(
             lambda p: step_losses(1 - p).sum(),
-            "This takes the log of 1 − p. Each p is already the probability of the true token.",
+            "Your answer takes the log of 1 − p. Use p itself, because p is already the probability of the true token.",
         ),
         Mistake(
             lambda p: step_losses(p[:-1]).sum(),
-            "This leaves out the last step. Its loss is small, but it counts.",
+            "Your answer leaves out the last step. Its loss is small, but you must include it.",
         ),
         Mistake(
             lambda p: step_losses(p[1:]).sum(),
-            "This leaves out the first step. Every step has a loss.",
+            "Your answer leaves out the first step. Every step has a loss.",
         ),
     ],
     also_right=0.598 + 0.288 + 0.105 + 0.431 + 0.020,
@@ -138,47 +141,49 @@ Exercise(
 # %% [markdown]
 # ## Example 2: the model feeds itself
 #
-# *Case B: ε = 0.* Same word, same weights, no teacher. The model now **samples** each letter from
-# its own probabilities, and is fed what it drew. (Sampling is one **decoding strategy**, a rule for
-# choosing a token from the probabilities. Another is **greedy** decoding, which always takes the
-# likeliest. **Beam search** keeps the few likeliest prefixes at every step, and returns the
-# likeliest whole output.) At step 2 it gives E a healthy 0.8, but the draw lands in the other 0.2
-# and it writes A. We go on scoring it against HELLO.
+# *Case B: ε = 0.* The same model now spells HELLO self-fed, so it must choose a letter at each
+# step. A rule for choosing is called a **decoding strategy**. **Greedy** decoding takes the most
+# likely token. **Sampling** draws a token at random, according to the model's probabilities.
+#
+# This model samples. At step 2 it gives E a probability of 0.8, but it is unlucky and draws A. We
+# still calculate each loss from the true letter of HELLO.
 #
 # | step | 1 | 2 | 3 | 4 | 5 |
 # |---|---|---|---|---|---|
-# | fed | start | H | **A** | its own | its own |
+# | fed | start | H | **A** | its own letter | its own letter |
 # | true letter | H | E | L | L | O |
 # | $p$ | 0.7 | 0.8 | 0.6 | 0.35 | 0.2 |
 
 # %% forecast="cascade-total"
 MultipleChoice(
-    "How does the total loss of this run compare with that of example 1?",
+    "How does the total loss of this run compare with the total loss of example 1?",
     right=4,
     choices=[
-        ("It is less", "No p has gone up, so no loss can have gone down."),
+        ("It is less", "No p is higher than in example 1, so no loss can be lower."),
         (
             "About one and a half times as much",
-            "The probabilities have fallen by about that factor on average, but the loss is not a straight line in p.",
+            "On average, the probabilities are about one and a half times smaller. But the loss is a curve, and it rises steeply when p is small.",
         ),
-        ("About twice as much", "Step 5 alone costs nearly twice as much as all of example 1."),
+        ("About twice as much", "The loss of step 5 alone is nearly twice the total of example 1."),
         (
             "About four times as much",
-            "The last two steps have slid onto the steep part of the curve. Each costs more than the whole of example 1.",
+            "The last two steps are on the steep part of the loss curve. Each of them has a larger loss than the total of example 1.",
         ),
     ],
 )
 
 # %% [markdown]
-# **1. Before the error is read.** Steps 1 and 2 are fed just what they were fed in example 1, so
-# they cost the same. The bad draw has not been read back yet.
+# **1. Before the error is read.** Steps 1 and 2 have the same inputs as in example 1, so they have
+# the same losses.
 #
-# **2. The collapse.** Step 3 reads HA, a prefix that never led to HELLO in training.
+# **2. The error is read.** Step 3 reads the prefix HA. In training, HELLO never began with HA, so
+# $p$ falls.
 #
-# **3. The cascade.** A less certain model draws worse letters, and reads those back too. Each error
-# makes the next one likelier. This is called **compounding**, or *error propagation*.
+# **3. More errors follow.** The model is now less certain, so it draws more wrong letters and reads
+# them too. Each error makes the next error more likely. This is called **compounding**, *error
+# propagation*, or a *cascade*.
 #
-# **4. Add,** as before.
+# **4. Add the losses,** as before.
 
 # %%
 p_self_fed = np.array([0.7, 0.8, 0.6, 0.35, 0.2])
@@ -188,8 +193,8 @@ for step, loss in enumerate(self_fed, 1):
 print(f"self-fed total: {self_fed.sum():.3f}")
 
 # %% [markdown]
-# **Verify.** The runs must agree until the wrong letter is fed, and not after. Compare the totals,
-# then find the self-fed steps on the red curve.
+# **Verify.** The two runs must have equal losses at steps 1 and 2. After that, the self-fed losses
+# should be larger. Find the self-fed steps on the red loss curve.
 
 # %%
 assert np.all(self_fed[:2] == forced[:2]) and np.all(self_fed[2:] > forced[2:])
@@ -197,9 +202,9 @@ print(f"ratio to example 1: {self_fed.sum() / forced.sum():.1f}")
 plots.loss_curve(p_forced, p_self_fed)
 
 # %% [markdown]
-# Now take the cascade in hand. Lower $p$ at step 3 by 0.15, put it back, and lower $p$ at step 5 by
-# the same amount. **Which move adds more to the total, and why?** Then find the settings at which
-# the model has fully recovered from its mistake.
+# Lower $p$ at step 3 by 0.15, and then undo that change. Next, lower $p$ at step 5 by 0.15. **Which
+# change adds more to the total loss, and why?** Then set the sliders so that the wrong letter does
+# no harm.
 
 
 # %%
@@ -217,39 +222,42 @@ explore(
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# The move at step 5 adds far more: it divides $p$ by four, while the move at step 3 only takes off
-# a quarter. The model has recovered when each pair of bars is level, that is, when the wrong letter
-# no longer changes what it predicts.
+# The change at step 5 adds far more, because it divides $p$ by four. The change at step 3 reduces
+# $p$ by only a quarter. The wrong letter does no harm when the two bars of each step have the same
+# height.
 #
 # </details>
 #
 # ## Example 3: putting a number on the harm
 #
-# *Case C.* We have two totals for one model on one word. How should we compare them? Only HELLO is
-# right here. Where many outputs are right, even a perfect model has a gap, as lesson 12 shows.
+# *Case C.* We have a forced total and a self-fed total for the same word. How should we compare
+# them?
 
 # %% forecast="gap-kind"
 MultipleChoice(
-    "Which is the better measure of the harm that its own tokens do?",
+    "The model is harmed by reading its own tokens. Which number measures this harm better?",
     right=1,
     choices=[
         (
             "The difference of the two totals",
-            "Totals are sums, so their difference is the sum of the step differences. And a difference of logs already is a ratio, of probabilities.",
+            "The difference of the totals is the sum of the differences at each step, so we can see where the harm happens.",
         ),
         (
             "The ratio of the two totals",
-            "A ratio of sums does not split into steps. It also blows up when the forced loss is near 0, however small the harm.",
+            "A ratio of totals cannot be split into one part for each step. The ratio also becomes huge when the forced loss is near 0, even if the harm is small.",
         ),
     ],
 )
 
 # %% [markdown]
-# **1. Set the two totals side by side.** The weights and the target are the same, so whatever
-# separates them is due to the inputs alone. We call the self-fed total minus the forced total the
-# **loss gap**. That name is our own.
+# **1. Subtract the forced total from the self-fed total.** This course calls the result the **loss
+# gap**. Both runs have the same weights and the same target, so the gap comes only from their
+# inputs.
 #
-# **2. Divide by the length,** so that words of different lengths can be compared.
+# Here, HELLO is the only right output. When many outputs are right, even a perfect model has a gap,
+# as lesson 12 shows.
+#
+# **2. Divide by the length,** so that you can compare words of different lengths.
 
 # %%
 gap = self_fed.sum() - forced.sum()
@@ -257,35 +265,36 @@ print(f"loss gap: {gap:.3f}")
 print(f"gap per token: {gap / len(forced):.3f}")
 
 # %% [markdown]
-# **Verify** by another route: find the gap of each step, and add those up. We keep four decimals
-# here, because three rounded terms can be off in the last place.
+# **Verify.** Calculate the gap of each step. These gaps must add up to the gap of the whole word.
+# We add them with four decimal places, to keep rounding errors small.
 
 # %%
 step_gaps = self_fed - forced
 for step in (3, 4, 5):
     share = step_gaps[step - 1]
-    print(f"gap at step {step}: {share:.3f}  (finer: {share:.4f}, {share / gap:.0%} of the gap)")
-print(f"sum of the finer gaps: {step_gaps.round(4).sum():.4f}")
+    print(
+        f"gap at step {step}: {share:.3f}  (more exactly {share:.4f}, {share / gap:.0%} of the gap)"
+    )
+print(f"sum of the step gaps: {step_gaps.round(4).sum():.4f}")
 
 assert np.isclose(step_gaps[2:].sum(), gap)
 
 # %% [markdown]
-# **Look closer.** If you found the gap at step 3 by hand, your last digit may differ from the one
-# above. Neither is a slip. You subtracted two numbers that were already rounded, and the computer
-# rounded after subtracting.
+# If you calculate the gap at step 3 by hand, your last digit may differ. You probably rounded
+# before subtracting, but the computer rounded afterwards.
 
 # %%
 print(f"step 3, rounding first: {self_fed[2].round(3) - forced[2].round(3):.3f}")
 print(f"step 3, rounding last: {step_gaps[2]:.3f}")
 
 # %% [markdown]
-# The checks in this course accept either way of working.
+# The checks in this course accept both results.
 #
 # ### Exercise: a gap of your own
 #
-# *By hand · 4 minutes · 1 point.* A model spells CAT. Forced, it has $p$ = 0.6, 0.9, 0.8. Self-fed,
-# it draws a wrong first letter and has $p$ = 0.6, 0.3, 0.15. Set `cat_gap` to the loss gap of the
-# whole word.
+# *By hand · 4 minutes · 1 point.* A model spells CAT. In the forced run, $p$ = 0.6, 0.9, 0.8. In
+# the self-fed run, the model draws a wrong first letter, and $p$ = 0.6, 0.3, 0.15. Set `cat_gap` to
+# the loss gap of the whole word.
 
 # %% answer="cat_gap"
 ### BEGIN SOLUTION
@@ -295,26 +304,26 @@ cat_gap = -np.log([0.6, 0.3, 0.15]).sum() + np.log([0.6, 0.9, 0.8]).sum()
 ### END SOLUTION
 
 # %% spec="cat_gap" points=1
-ONE_STEP_OF_THE_GAP = "This is the gap of one step. Add up the gaps of all the steps of the word."
+ONE_STEP_OF_THE_GAP = "Your answer is the gap of only one step. Add up the gaps of all the steps."
 
 Exercise(
     given={"p_forced": [0.6, 0.9, 0.8], "p_self_fed": [0.6, 0.3, 0.15]},
     hints=[
-        ("Where do I start?", "Work out the total loss of each run on its own."),
+        ("Where do I start?", "Calculate the total loss of each run separately."),
         (
-            "Which from which?",
-            "The gap is positive when self-feeding is worse: self-fed total minus forced total. The first step is the same in both, so you may leave it out.",
+            "Which total do I subtract?",
+            "Subtract the forced total from the self-fed total. The first step has the same loss in both runs, so you may leave it out.",
         ),
     ],
     mistakes=[
         *mistakes.IN_A_GAP,
         Mistake(
             lambda forced, own: step_losses(forced).sum(),
-            "This is the forced loss alone. The gap is the self-fed loss minus this.",
+            "Your answer is the forced loss alone. The gap is the self-fed loss minus the forced loss.",
         ),
         Mistake(
             lambda forced, own: step_losses(forced * own).sum(),
-            "This adds the two losses. The gap is their difference, so look at your signs and brackets.",
+            "Your answer adds the two losses. The gap is their difference, so check your signs and brackets.",
         ),
         Mistake(lambda forced, own: np.log(forced / own)[-1], ONE_STEP_OF_THE_GAP),
         Mistake(lambda forced, own: np.log(forced / own)[1], ONE_STEP_OF_THE_GAP),
@@ -331,16 +340,16 @@ Exercise(
 # %% [markdown]
 # ### Exercise: watch the gap build up
 #
-# *Code · 6 minutes · 2 points.* Write `running_gap`. It takes two numpy arrays of probabilities, of
-# the same length. It returns an array of that length, whose first entry is the loss gap of step 1,
-# whose second is the loss gap of steps 1 and 2 together, and so on. A loop will do; so will
-# numpy's `np.cumsum`.
+# *Code · 6 minutes · 2 points.* Write `running_gap`. It takes two equally long numpy arrays of
+# probabilities, and returns an array of the same length. The first entry is the loss gap of step 1.
+# The second entry is the loss gap of steps 1 and 2 together, and so on. You can use a loop or
+# `np.cumsum`.
 
 
 # %% answer="running_gap"
 def running_gap(p_forced, p_self_fed):
     ### BEGIN SOLUTION
-    # Each step's gap is its self-fed loss minus its forced loss; cumsum keeps the running total.
+    # Each step's gap is its self-fed loss minus its forced loss. cumsum adds up the gaps so far.
     gaps = -np.log(p_self_fed) + np.log(p_forced)
     return np.cumsum(gaps)
     ### END SOLUTION
@@ -365,10 +374,10 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "First get the gap of each step, as an array: the self-fed step losses minus the forced ones.",
+            "First make an array with the gap of each step. A step's gap is its self-fed loss minus its forced loss.",
         ),
         (
-            "How do I keep a running total?",
+            "How do I add up the gaps so far?",
             "`np.cumsum([1, 2, 3])` gives `[1, 3, 6]`. The last entry of your result should be the gap of the whole sequence.",
         ),
     ],
@@ -391,15 +400,15 @@ Exercise(
         Mistake(lambda forced, own: np.log(forced.cumsum() / own.cumsum()), mistakes.LOG_OF_SUM),
         Mistake(
             lambda forced, own: abs(np.log(forced / own)).cumsum(),
-            "This takes the size of each step's gap. Keep its sign: a step can be better when self-fed.",
+            "Your code takes the absolute value of each step's gap. Keep the sign, because a step can have a lower loss when it is self-fed.",
         ),
         Mistake(
             lambda forced, own: np.log(forced / own).clip(0).cumsum(),
-            "This drops the negative gaps. A step can be better when self-fed, and then the total falls.",
+            "Your code leaves out the negative gaps. A step can have a lower loss when it is self-fed, and then the total falls.",
         ),
         Mistake(
             lambda forced, own: np.r_[0, running_gap(forced, own)[:-1]],
-            "Each entry stops one step short. It should include the gap of its own step.",
+            "Each entry stops one step too early. An entry should include the gap of its own step.",
         ),
     ],
     also_right=running_gap_another_way,
@@ -412,50 +421,50 @@ Exercise(
 # %% self_test=true
 [
     MultipleChoice(
-        "Examples 1 and 2 use the same weights. Why do their probabilities differ from step 3 on?",
+        "Examples 1 and 2 use the same weights. Why do their probabilities differ at steps 3, 4 and 5?",
         right=3,
         choices=[
             (
                 "The model learned something from its mistake",
-                "No weight changes during a run. Something else that reaches step 3 must differ.",
+                "No weight changes during a run. What else does step 3 depend on?",
             ),
-            ("The target changed", "Both runs are scored against HELLO."),
+            ("The target changed", "Both runs have the target HELLO."),
             (
                 "The model was fed different tokens",
-                "Same function, different input. That is all there is to exposure bias.",
+                "The model is the same, but its inputs differ. This difference in the inputs is exposure bias.",
             ),
         ],
     ),
     MultipleChoice(
-        "The wrong token came out at step 2. Why is the gap at step 2 zero?",
+        "The model wrote the wrong token at step 2. Why is the gap at step 2 zero?",
         right=1,
         choices=[
             (
                 "Both runs were fed the same token there",
-                "So both give the true token the same p. What was drawn at step 2 matters only when it is fed to step 3.",
+                "Both runs have read the same prefix, so they give the true token the same p. The token drawn at step 2 matters only when it is fed to step 3.",
             ),
             (
-                "A sampled token is not scored, only a chosen one",
-                "Every step is scored: both runs pay −log 0.8 there. Ask what each run had been fed up to then.",
+                "A step has no loss when its token is sampled",
+                "Every step has a loss. At step 2, the loss is −log 0.8 in both runs. What had each run been fed before that prediction?",
             ),
             (
-                "It is too small to show at three decimals",
-                "It is exactly zero, since both runs gave the true token the same p.",
+                "The gap is too small to show in three decimal places",
+                "The gap is exactly zero, because both runs gave the true token the same p.",
             ),
         ],
     ),
     MultipleChoice(
-        "One model has a forced loss of 0.1 and a self-fed loss of 0.4. A second has 2.0 and 3.0. Which has the larger loss gap?",
+        "One model has a forced loss of 0.1 and a self-fed loss of 0.4. A second model has a forced loss of 2.0 and a self-fed loss of 3.0. Which model has the larger loss gap?",
         right=2,
         choices=[
-            ("The first", "It has the larger ratio, but the gap is a difference."),
+            ("The first", "The first model has the larger ratio, but the gap is a difference."),
             (
                 "The second",
-                "1.0 against 0.3. The first one's large ratio comes from its small forced loss.",
+                "The second model's gap is 1.0, and the first model's gap is 0.3. The first model has a large ratio only because its forced loss is small.",
             ),
             (
-                "We cannot tell without the steps",
-                "The steps tell you where the gap arises. For its size, the totals are enough.",
+                "We need the loss of each step to know",
+                "The step losses show where the gap comes from. The totals are enough to calculate its size.",
             ),
         ],
     ),
@@ -464,13 +473,13 @@ Exercise(
 # %% [markdown]
 # ## Three lines to remember
 #
-# - The same weights give different losses when they are fed different tokens.
-# - A wrong token costs nothing extra until it is read back; then it can spoil every later step.
-# - The loss gap is the self-fed loss minus the forced loss, and it splits into steps.
+# - The same weights give different losses when the model is fed different tokens.
+# - A wrong token adds no extra loss until the model reads it. Then it can harm every later step.
+# - The loss gap is the self-fed loss minus the forced loss.
 #
 # ## Further reading
 #
 # - Bengio et al. (2015, arXiv 1506.03099), *Scheduled Sampling for Sequence Prediction with
-#   Recurrent Neural Networks*. Its introduction describes this cascade.
+#   Recurrent Neural Networks*. Its introduction describes compounding.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.
