@@ -1,10 +1,10 @@
 # %% [markdown]
 # # 03 · The expected loss
 #
-# **If a coin decides what a step is fed, what does the step cost?**
+# **If a coin chooses a step's input, what is the step's loss?**
 #
-# You will work out a loss for any ε between 0 and 1, and check it by tossing the coin many times.
-# The lesson takes about <!--time 03-->35 minutes<!---->.
+# You will calculate the average loss for any ε between 0 and 1. Then you will check the result by
+# tossing the coin many times. The lesson takes about <!--time 03-->35 minutes<!---->.
 
 # %%
 import numpy as np
@@ -22,37 +22,41 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice, mistakes
 # %% [markdown]
 # ## Example 4: a coin decides
 #
-# *Case D of the matrix: 0 < ε < 1.* Look at a single step, just after the model has made an error.
-# Fed the true token, this step has a loss of 0.9. Fed the model's own wrong token, it has a loss of
-# 1.6. The coin is fair: ε = 0.5.
+# *Case D of the matrix: 0 < ε < 1.* Look at one step, just after the model has made an error. If
+# this step is fed the true token, its loss is 0.9. If it is fed the model's own wrong token, its
+# loss is 1.6. Both inputs are equally likely, because ε = 0.5.
 #
-# The **expected loss** is what the step would cost on average, if we could run it again and again.
+# Imagine running this step many times. Its average loss is called the **expected loss**.
 
 # %% forecast="mixed-step"
 MultipleChoice(
     "What is the exact expected loss of this step?",
     right=3,
     choices=[
-        ("0.9", "That is the loss when the teacher wins the toss, which is only half of the time."),
+        (
+            "0.9",
+            "The loss is 0.9 only when the step is fed the true token, which happens half of the time.",
+        ),
         (
             "1.2",
-            "That is the geometric mean of the two. Probabilities combine that way, but these are losses already.",
+            "1.2 is the square root of 0.9 × 1.6. To average two losses, add them instead of multiplying them.",
         ),
         (
             "1.25",
-            "Half of the time it pays 0.9 and half of the time 1.6, so on average it pays the midpoint.",
+            "The loss is 0.9 half of the time, and 1.6 the other half of the time. The average is halfway between these two numbers.",
         ),
-        ("2.5", "That pays for both inputs, but a step is fed only one of them."),
+        ("2.5", "2.5 is the sum of both losses, but the step is fed only one of the two inputs."),
     ],
 )
 
 # %% [markdown]
-# <details><summary>Made your forecast? Open the working</summary>
+# <details><summary>Open the calculation after your forecast</summary>
 #
-# **1. Weight each loss by its chance,** because in the long run that is the share of the runs
-# that pay it.
+# **1. Multiply each loss by its probability.** Let $\ell_\text{truth}$ be the loss after the true
+# token, which has probability ε. Let $\ell_\text{own}$ be the loss after the model's own token,
+# which has probability 1 − ε.
 #
-# **2. Add,** because every run goes one way or the other, and none goes both.
+# **2. Add the two products.** The symbol $\mathbb{E}$ means "expected value".
 #
 # $$\mathbb{E}[\ell] = \varepsilon \, \ell_\text{truth} + (1 - \varepsilon) \, \ell_\text{own}$$
 #
@@ -71,8 +75,8 @@ print(f"own-token term: {(1 - 0.5) * loss_own:.2f}")
 print(f"expected loss: {expected(0.5):.2f}")
 
 # %% [markdown]
-# **Verify.** An average must lie between the things averaged. And a coin that always falls one way
-# must give us back the plain loss of that side.
+# **Verify.** The expected loss must lie between the two losses. It must equal 0.9 at ε = 1, and 1.6
+# at ε = 0.
 
 # %%
 print(f"at ε = 1: {expected(1):.1f}")
@@ -82,8 +86,8 @@ assert loss_truth < expected(0.5) < loss_own
 assert expected(1) == loss_truth and expected(0) == loss_own
 
 # %% [markdown]
-# Move ε. **What does each 0.1 less of the teacher cost?** Then find the loss for its own token at
-# which ε stops mattering. What would a model have to learn to get there?
+# **How much does the expected loss rise each time that you lower ε by 0.1?** Then move the second
+# slider until ε makes no difference. What would a model have to learn to behave in this way?
 
 
 # %%
@@ -91,41 +95,41 @@ def line(epsilon, loss_own):
     return plots.expectation_line(loss_truth, loss_own, epsilon)
 
 
-explore(line, epsilon=slider("ε", 0.8), loss_own=slider("loss if fed its own", 1.6, 0.5, 4, 0.1))
+explore(line, epsilon=slider("ε", 0.8), loss_own=slider("loss after own token", 1.6, 0.5, 4, 0.1))
 
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# Each 0.1 costs the same: a tenth of the gap between the two losses. The line is level when that
-# gap is zero, which means that the model predicts as well after its own mistake as after the truth.
-# Training with ε below 1 rewards it for just that.
+# The rise is always one tenth of the difference between the two losses. When the two losses are
+# equal, ε makes no difference. The model then predicts as well after its own error as after the
+# true token. Training with ε below 1 encourages the model to learn this skill.
 #
 # </details>
 #
 # ### Exercise: an unfair coin
 #
-# *By hand · 4 minutes · 1 point.* A step costs 0.45 if fed the true token, and 2.1 if fed the
-# model's own. Set `mixed_loss` to its expected loss at ε = 0.7.
+# *By hand · 4 minutes · 1 point.* A step's loss is 0.45 after the true token, and 2.1 after the
+# model's own token. Set `mixed_loss` to its expected loss at ε = 0.7.
 
 # %% answer="mixed_loss"
 ### BEGIN SOLUTION
-# The true token comes with chance 0.7, and the model's own with the remaining 0.3.
+# The step is fed the true token with probability 0.7, and the model's own token with 0.3.
 mixed_loss = 0.7 * 0.45 + 0.3 * 2.1
 ### END SOLUTION
 
 # %% spec="mixed_loss" points=1
-ONE_WEIGHT = "Only one of the losses is weighted. Multiply each by its own chance."
+ONE_WEIGHT = "Your answer multiplies only one loss by its probability. Multiply each loss by its own probability."
 
 Exercise(
     given={"loss_truth": 0.45, "loss_own": 2.1, "epsilon": 0.7},
     hints=[
         (
             "Where do I start?",
-            "Write down the two things that can happen, and the chance of each. The chances add up to 1.",
+            "Write down the two things that can happen, and the probability of each. The two probabilities add up to 1.",
         ),
         (
-            "Which loss gets the 0.7?",
-            "ε is the chance of the true token, so it weights that loss. Your answer should lie nearer to that loss than to the other.",
+            "Which loss do I multiply by 0.7?",
+            "ε is the probability of feeding the true token, so multiply 0.45 by ε. Your answer should be nearer to 0.45 than to 2.1.",
         ),
     ],
     mistakes=[
@@ -134,19 +138,19 @@ Exercise(
         Mistake(lambda truth, own, epsilon: truth + (1 - epsilon) * own, ONE_WEIGHT),
         Mistake(
             lambda truth, own, epsilon: truth + own,
-            "This adds the two losses. A step pays only one of them, so weight each by its chance.",
+            "Your answer adds the two losses. A step has only one of them each time, so first multiply each loss by its probability.",
         ),
         Mistake(
             lambda truth, own, epsilon: epsilon * (truth + own),
-            "This gives both losses the weight ε. The two chances must add up to 1.",
+            "Your answer multiplies both losses by ε. The two probabilities must add up to 1.",
         ),
         Mistake(
             lambda truth, own, e: (e * truth + (1 - e) * own) / 2,
-            "The chances already add up to 1, so there is nothing more to divide by.",
+            "Do not divide by 2. The probabilities add up to 1, so the sum of the two products is already the average.",
         ),
         Mistake(
             lambda truth, own, e: -e * np.log(truth) - (1 - e) * np.log(own),
-            "These two numbers are losses already, so take no logarithm.",
+            "The two numbers are already losses, so do not take their logarithms.",
         ),
         Mistake(
             lambda truth, own, e: e * truth + 1 - e * own,
@@ -159,9 +163,9 @@ Exercise(
 # %% [markdown]
 # ### Exercise: find the coin
 #
-# *Code · 6 minutes · 2 points.* Now go backwards. Write `epsilon_for`, which returns the ε at which
-# a step's expected loss equals `wanted`. All three arguments are numbers. You may assume that
-# `loss_truth` is less than `loss_own`, and that `wanted` lies between them.
+# *Code · 6 minutes · 2 points.* Write `epsilon_for`, which returns the ε at which a step's expected
+# loss equals `wanted`. All three arguments are numbers. You may assume that `loss_truth` is less
+# than `loss_own`, and that `wanted` lies between them.
 
 
 # %% answer="epsilon_for"
@@ -201,22 +205,22 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "On paper: wanted = ε·loss_truth + (1 − ε)·loss_own. Multiply out the bracket, and gather the terms that hold ε.",
+            "Start on paper with wanted = ε·loss_truth + (1 − ε)·loss_own. Expand the brackets, and collect the terms that contain ε.",
         ),
         (
             "I am stuck in the algebra",
-            "You should reach wanted = loss_own − ε·(loss_own − loss_truth). Solve for ε, and test it: wanted = loss_truth must give 1.",
+            "You should reach wanted = loss_own − ε·(loss_own − loss_truth). Solve this equation for ε. As a test, ε must be 1 when wanted equals loss_truth.",
         ),
     ],
     mistakes=[
         Mistake(lambda *losses: 1 - epsilon_for(*losses), mistakes.EPSILON_SWAPPED),
         Mistake(
             lambda truth, own, wanted: own - wanted,
-            "This is a difference of losses, in nats. ε is a share, so it still has to be divided by something.",
+            "Your result is a difference of two losses. ε is a fraction between 0 and 1, so you still need to divide by something.",
         ),
         Mistake(
             lambda truth, own, wanted: (own - wanted) / own,
-            "This assumes that the true token costs nothing. From ε = 0 to ε = 1 the loss falls only by the difference of the two losses.",
+            "Your code assumes that the loss after the true token is 0. From ε = 0 to ε = 1, the expected loss falls only by the difference between the two losses.",
         ),
         Mistake(lambda truth, own, wanted: own - wanted / own - truth, NO_BRACKETS),
         Mistake(lambda truth, own, wanted: (own - wanted) / own - truth, NO_BRACKETS),
@@ -229,31 +233,35 @@ Exercise(
 # %% [markdown]
 # ## Toss the coin
 #
-# Training never computes this expectation. It tosses the coin, pays one of the two losses, and
-# trusts the average to come out. Does it?
+# Training never calculates the expected loss. It tosses the coin, and gets one of the two losses.
+# How close does the mean of many tosses come to the expected loss?
 
 # %% forecast="tosses-needed"
 MultipleChoice(
-    "After 100 tosses, the mean loss is typically off by about 0.035. How many tosses bring that down to about 0.0035?",
+    "After 100 tosses, the mean loss typically differs from the expected loss by about 0.035. How many tosses reduce this error to about 0.0035?",
     right=2,
     choices=[
         (
             "1,000",
-            "That would be so if the error fell in step with the number of tosses. It falls more slowly.",
+            "That would be right if ten times as many tosses made the error ten times smaller. The error falls more slowly than that.",
         ),
         (
             "10,000",
-            "The error of a mean falls as one over the square root of the number of tosses. One more decimal costs a hundred times the work.",
+            "With n tosses, the error of the mean is proportional to 1 / √n. To make the error ten times smaller, you need a hundred times as many tosses.",
         ),
-        ("No number is enough", "It is never exactly right, but it comes as close as you like."),
+        (
+            "No number is enough",
+            "Some error remains, but enough tosses make the typical error as small as you like.",
+        ),
     ],
 )
 
 # %% [markdown]
-# `random.random()` draws a number between 0 and 1, so it falls below ε with probability ε. That
-# comparison is the coin. The **seed** is the number that the generator starts from: the same seed
-# gives the same tosses, and another seed gives new ones. We run eight series of tosses side by
-# side. Watch how fast they close in.
+# `random.random()` draws a number between 0 and 1. We feed the true token whenever that number is
+# less than ε. This happens with probability ε, so the comparison works as our coin. The **seed** is
+# the number that the random generator starts from. The same seed always gives the same tosses.
+#
+# The next cell runs eight series of tosses. Watch their means approach the expected loss.
 
 # %%
 random = np.random.default_rng(seed=0)
@@ -266,23 +274,34 @@ for tosses in (100, 1_000, 10_000):
 plots.running_means(paid, expected(0.5))
 
 # %% [markdown]
-# Eight series give only a rough measure of the error. Change the seed, and see what stays the same.
+# Eight series give only a rough measure of the typical error. Change the seed, and see what stays
+# the same.
 #
 # ## One coin for each token
 #
-# In a sequence, every step that has a previous token gets a coin of its own.
+# In a sequence, we toss a new coin for every step that has a previous token. One toss can change
+# what the model writes next, so a late step depends on several coins.
 #
-# **Look closer.** The straight line belongs to one step. Over a sequence, one coin changes what the
-# model says next, and so what the next coin chooses between. Take the target AAA and a model that
-# sees only the last token. It gives A a probability of 0.4 at the start, 0.9 after A, and 0.2 after
-# B, and it decodes greedily: B at the start, A after A, and B after B. Steps 2 and 3 have a coin
-# each.
+# For example, take the target AAA, and a model that remembers only the last token that it was fed.
+# The model knows the tokens A and B, and uses greedy decoding.
 #
-# | coin of step 2 | coin of step 3 | fed | chance |
+# | the model is fed | $p$ of A | the model writes |
+# |---|---|---|
+# | start | 0.4 | B |
+# | A | 0.9 | A |
+# | B | 0.2 | B |
+#
+# Steps 2 and 3 each have a coin, which gives three possible sequences of inputs. In the first row
+# below, the model's own token from step 2 is the true token A. The coin of step 3 then makes no
+# difference.
+#
+# | coin of step 2 | coin of step 3 | inputs | probability |
 # |---|---|---|---|
-# | teacher | either | start, A, A | ε |
-# | own | teacher | start, B, A | (1 − ε) ε |
-# | own | own | start, B, B | (1 − ε)² |
+# | true token | either choice | start, A, A | ε |
+# | own token | true token | start, B, A | (1 − ε) ε |
+# | own token | own token | start, B, B | (1 − ε)² |
+#
+# The next cell multiplies each row's total loss by the row's probability, and adds the results.
 
 # %%
 row_losses = -np.log([[0.4, 0.9, 0.9], [0.4, 0.2, 0.9], [0.4, 0.2, 0.2]]).sum(axis=1)
@@ -293,20 +312,21 @@ for epsilon in (1, 0.5, 0):
 print(f"a straight line at 0.5: {(row_losses[0] + row_losses[2]) / 2:.3f}")
 
 # %% [markdown]
-# Half a teacher removes more than half of the harm here. Once this greedy model has been fed one A,
-# it says A by itself, and needs no more help.
+# For a single step, the graph of the expected loss against ε was a straight line. For this
+# sequence, the graph is a curve. At ε = 0.5, a straight line would give 2.631, but the expected
+# loss is only 2.255. After this model is fed one A, it keeps writing A without help.
 #
 # ### Exercise: how often is the teacher there throughout?
 #
-# *Code · 6 minutes · 2 points.* Write `all_teacher_chance`. It returns the probability that, in a
-# sequence of `steps` steps, no step is fed the model's own token. When it passes, try it with
-# ε = 0.9 on 5 steps and on 50.
+# *Code · 6 minutes · 2 points.* A sequence has `steps` steps. Write `all_teacher_chance`, which
+# returns the probability that no step is fed the model's own token. Then try your function with ε =
+# 0.9, for 5 steps and for 50 steps.
 
 
 # %% answer="all_teacher_chance"
 def all_teacher_chance(epsilon, steps):
     ### BEGIN SOLUTION
-    # Step 1 is fed the start token. Each later step has a coin, and all must go the teacher's way.
+    # Step 1 is fed the start token. At each later step, the coin must choose the true token.
     coins = steps - 1
     return epsilon**coins
     ### END SOLUTION
@@ -329,31 +349,31 @@ Exercise(
     hints=[
         (
             "How many coins are there?",
-            "Go through a sequence of three steps. Which of them have a previous token to toss a coin for?",
+            "Think about a sequence of three steps. Which steps have a previous token, and therefore need a coin?",
         ),
         (
-            "How do chances combine?",
-            "The chance that independent coins all fall one way is the product of their chances. In Python, a power is written `a ** b`.",
+            "How do I combine the probabilities?",
+            "The coins are independent, so multiply their probabilities. In Python, a power is written `a ** b`.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda epsilon, steps: epsilon**steps,
-            "This tosses one coin too many. Step 1 is always fed the start token.",
+            "Your code tosses one coin too many. Step 1 is always fed the start token.",
         ),
         Mistake(
             lambda epsilon, steps: epsilon,
-            "This is the chance if a single coin decided the whole sequence. Here each token has its own.",
+            "Your result would be right if a single coin decided the whole sequence. Here each token has its own coin.",
         ),
         Mistake(lambda epsilon, steps: (1 - epsilon) ** (steps - 1), mistakes.EPSILON_SWAPPED),
         Mistake(lambda epsilon, steps: epsilon**steps - 1, mistakes.POWER_BRACKETS),
         Mistake(
             lambda epsilon, steps: epsilon * (steps - 1),
-            "This adds the chances, and can exceed 1. The chance that all of several things happen is a product.",
+            "Your code adds the probabilities, so its result can be above 1. Multiply them to get the probability that every coin chooses the true token.",
         ),
         Mistake(
             lambda epsilon, steps: 1 - (1 - epsilon) ** (steps - 1),
-            "This is the chance that at least one coin goes the teacher's way. All of them must.",
+            "Your result is the probability that at least one coin chooses the true token. Every coin must choose the true token.",
         ),
     ],
     also_right=all_teacher_chance_another_way,
@@ -362,26 +382,26 @@ Exercise(
 # %% [markdown]
 # ## The two objectives
 #
-# An **objective** is the quantity that training makes small. Expectations let us write down both
-# ends of the dial. $\mathbb{E}_{y \sim \text{data}}$ means "the average over $y$ drawn from the
-# data".
+# An **objective** is the quantity that training makes small. Below,
+# $\mathbb{E}_{(x, y) \sim \text{data}}$ means "the average over sources $x$ and targets $y$ drawn
+# from the data".
 #
-# **Teacher forcing,** at ε = 1, averages over the **data's prefixes**:
+# **At ε = 1,** every step reads the true prefix $y_{<t}$:
 #
 # $$L_\text{forced} = \mathbb{E}_{(x, y) \sim \text{data}} \sum_t -\log P(y_t \mid y_{<t}, x).$$
 #
-# **With no teacher,** at ε = 0, the model writes an output $\hat y$ ("y hat") of its own, and we
-# average over the **model's prefixes**:
+# **At ε = 0,** the model writes its own output $\hat y$ ("y hat"), and every step reads the model's
+# prefix $\hat y_{<t}$. We also average over the outputs that the model could write:
 #
 # $$L_\text{self-fed} = \mathbb{E}_{(x, y) \sim \text{data}} \; \mathbb{E}_{\hat y \sim \text{model}} \sum_t -\log P(y_t \mid \hat y_{<t}, x).$$
 #
-# Inside the sum only one thing has changed: $y_{<t}$ has become $\hat y_{<t}$. Scheduled sampling
-# lies between the two, for its coins build each prefix from both.
+# Inside the sum, only the prefix has changed. This change is exposure bias: training uses true
+# prefixes, but inference uses the model's prefixes. With ε between 0 and 1, a prefix mixes both
+# kinds of token.
 #
-# Exposure bias is the distribution shift between these two lines: we train on the data's prefixes,
-# and inference runs on the model's. It is tempting to train on the second line instead. But only
-# the first is a likelihood. The second still asks for the data's token $y_t$, even when the model
-# has begun a different sequence, and lesson 12 shows what that can cost.
+# Why not train with the second objective? Only the first objective gives maximum likelihood. The
+# second objective still asks for the true token $y_t$, even when the model has begun a different
+# sequence. Lesson 12 shows the harm that this can do.
 #
 # ## Self-test
 
@@ -392,52 +412,52 @@ Exercise(
         right=2,
         choices=[
             (
-                "A blend of the true token and the model's own",
-                "The losses are averaged over many tosses. A single step gets a single token.",
+                "An average of the true token and the model's own token",
+                "We average the losses over many tosses, but we never average tokens. A step is fed a single token.",
             ),
             (
-                "One or the other, as the coin falls",
-                "So no step ever pays the expected loss. It is a long-run average.",
+                "Either the true token or the model's own token",
+                "The coin chooses one token, so the step has one of the two losses. The expected loss is the average over many tosses.",
             ),
             (
                 "The true token in the first half of the sequence",
-                "Position plays no part. Each step has a coin of its own.",
+                "The position in the sequence does not matter. Each step has its own coin.",
             ),
         ],
     ),
     MultipleChoice(
-        "You lower ε in the middle of training, and the training loss jumps up at once. What does that tell you?",
+        "You lower ε in the middle of training, and the training loss rises immediately. What does the rise tell you?",
         right=3,
         choices=[
             (
                 "The model has become worse",
-                "The weights have had no time to change. Something else in the loss did.",
+                "The weights have had no time to change. What else does the loss depend on?",
             ),
             (
-                "The model has begun to overfit its training data",
-                "That would lower the training loss, and it takes many updates.",
+                "The model has begun to memorise its training data",
+                "Memorising would lower the training loss, and it takes many updates.",
             ),
             (
-                "The test has become harder",
-                "More of the steps now pay the larger loss. Losses measured at different ε cannot be compared.",
+                "The inputs have become harder",
+                "More steps are now fed the model's own token, which gives the larger loss. You cannot compare losses that were measured at different values of ε.",
             ),
         ],
     ),
     MultipleChoice(
-        "Why is the expected loss of a whole sequence not a straight line in ε?",
+        "You plot the expected loss of a whole sequence against ε. Why is the graph not a straight line?",
         right=1,
         choices=[
             (
                 "A late step depends on several coins",
-                "So powers of ε appear. What the model said last depends on what it was fed before that.",
+                "The probabilities of these coins multiply, so the expected loss contains powers of ε.",
             ),
             (
                 "The logarithm in each step's loss is curved",
-                "The logarithm is inside the losses, and the line for one step is straight in spite of it.",
+                "The loss of a single step also contains a logarithm, but its graph against ε was a straight line.",
             ),
             (
-                "A simulation of the coins is always noisy",
-                "The bend is in the exact expectation, with no simulation at all.",
+                "Tossing coins always gives random errors",
+                "Even the exact expected loss is a curve, and we calculate it without tossing any coins.",
             ),
         ],
     ),
@@ -448,12 +468,12 @@ Exercise(
 #
 # - One step's expected loss is
 #   $\varepsilon \, \ell_\text{truth} + (1 - \varepsilon) \, \ell_\text{own}$.
-# - Training tosses a coin for each token, and meets that expectation only on average.
-# - The same model has a different loss at a different ε, so compare losses at one ε only.
+# - Training tosses a coin for each token, so its loss equals the expected loss only on average.
+# - Changing ε changes the loss, so compare losses only at the same ε.
 #
 # ## Further reading
 #
-# - Huszár (2015, arXiv 1511.05101), *How (not) to Train your Generative Model*. It works out which
-#   model the mixed objective leads to.
+# - Huszár (2015, arXiv 1511.05101), *How (not) to Train your Generative Model*, analyses what a
+#   model learns when ε is below 1.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.
