@@ -3,8 +3,8 @@
 #
 # **What happens with the shortest output, and with the smallest probability?**
 #
-# Extremes test whether you understand a formula, and they are where code breaks. You will work
-# both, and write a loss that does not break. The lesson takes about <!--time 04-->30 minutes<!---->.
+# Code often fails in extreme cases, called *edge cases*. You will study two of them, and write a
+# safe loss function. The lesson takes about <!--time 04-->30 minutes<!---->.
 
 # %%
 import numpy as np
@@ -20,8 +20,8 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, Wrong
 # %% [markdown]
 # ## Example 5: an output of one token
 #
-# *Case E of the matrix: T = 1.* A model answers a question with a single token, YES, and gives it
-# $p = 0.6$. As before, we do not score the end token.
+# *Case E of the matrix: T = 1.* The true answer to a question is a single token, YES. A model gives
+# YES the probability $p = 0.6$. As before, we leave out the loss of the end token.
 
 # %% forecast="one-token"
 MultipleChoice(
@@ -30,19 +30,20 @@ MultipleChoice(
     choices=[
         (
             "True",
-            "ε chooses between two previous tokens. Here there is no previous token to choose.",
+            "The coin chooses between the true previous token and the model's own previous token. Here there is no previous token.",
         ),
         (
             "False",
-            "The only input is the start token, whatever the coin says. Exposure bias needs a history.",
+            "The only input is the start token, for every value of ε. Exposure bias can appear only when a step reads an earlier token of the output.",
         ),
     ],
 )
 
 # %% [markdown]
-# **1. List what each run is fed,** because the inputs are all that ε can change.
+# **1. List what each run is fed,** because ε changes only the inputs. Suppose that the model drew
+# NO.
 #
-# **2. Score each run** on the true token. Suppose that the model's own draw was NO.
+# **2. Calculate each run's loss** from the true token.
 
 # %%
 target, own_output = ["YES"], ["NO"]
@@ -59,7 +60,7 @@ print(f"loss at ε = 1: {forced:.3f}")
 print(f"loss at ε = 0: {self_fed:.3f}")
 
 # %% [markdown]
-# **Verify** with the loss gap. Does it fit what the two runs were fed?
+# **Verify.** Both runs were fed the same token, so the loss gap must be 0.
 
 # %%
 print(f"loss gap: {self_fed - forced:g}")
@@ -67,17 +68,18 @@ print(f"loss gap: {self_fed - forced:g}")
 assert (fed_forced == fed_self) == (forced == self_fed)
 
 # %% [markdown]
-# Real decoders are also scored on stopping. That adds a second step, which is fed the word.
+# A real decoder also has a loss for the end token. Predicting the end token is a second step, which
+# is fed the answer word.
 #
 # ### Exercise: now score the end token
 #
 # *By hand · 4 minutes · 1 point.* Another model gives the true word $p = 0.7$, but draws a wrong
-# one. It gives the end token $p = 0.95$ after the true word, and $p = 0.4$ after the wrong one. Set
-# `gap_with_end` to the loss gap over both steps.
+# word. It gives the end token $p = 0.95$ after the true word, and $p = 0.4$ after the wrong word.
+# Set `gap_with_end` to the loss gap of both steps together.
 
 # %% answer="gap_with_end"
 ### BEGIN SOLUTION
-# Step 1 costs the same in both runs and cancels. Step 2: self-fed loss minus forced loss.
+# Step 1 has the same loss in both runs, so the whole gap comes from step 2.
 # By hand: 0.916 - 0.051 = 0.865
 gap_with_end = -np.log(0.4) + np.log(0.95)
 ### END SOLUTION
@@ -88,28 +90,28 @@ Exercise(
     hints=[
         (
             "How many steps are there?",
-            "Two: the word, then the end token. Write down each run's two probabilities.",
+            "There are two steps. The first predicts the word, and the second predicts the end token. Write down the two probabilities of each run.",
         ),
         (
             "Which step makes the gap?",
-            "The first step is the same in both runs, so it cancels. Take the second step's self-fed loss minus its forced loss.",
+            "The first step has the same loss in both runs, so its gap is 0. For the second step, subtract the forced loss from the self-fed loss.",
         ),
     ],
     mistakes=[
         *mistakes.IN_A_GAP,
         Mistake(
             lambda forced, own: 0,
-            "The gap is 0 only while the end token is left out. Here it is scored, and its step reads the word before it.",
+            "The gap is 0 only if we leave out the end token. Here the end token has a loss too, and its step is fed a different word in each run.",
         ),
         Mistake(lambda forced, own: -np.log(own[1]), mistakes.NO_BASELINE),
         Mistake(lambda forced, own: forced.prod() - own.prod(), mistakes.GAP_OF_PROBABILITIES),
         Mistake(
             lambda forced, own: -np.log(forced.prod()),
-            "This is the forced loss alone. The gap is the self-fed loss minus this.",
+            "Your answer is the forced loss alone. The gap is the self-fed loss minus the forced loss.",
         ),
         Mistake(
             lambda forced, own: np.log(forced.prod() / ((1 - own[0]) * own[1])),
-            "Step 1 is scored on the true word in both runs, whichever word was drawn. So it costs the same in both.",
+            "The loss of step 1 uses the probability of the true word, even if the model drew another word. So step 1 has the same loss in both runs.",
         ),
     ],
     also_right=0.916 - 0.051,
@@ -119,30 +121,33 @@ Exercise(
 # %% [markdown]
 # ## Example 6: a probability near zero
 #
-# *Case F: p → 0.* Deep in a cascade, a model is all but certain of the wrong token. It gives the
-# true one $p = 10^{-4}$, which Python writes as `1e-4`. That is far up the left of the red curve.
+# *Case F: p approaches 0.* After several errors, a model is almost certain of a wrong token. It
+# gives the true token $p = 10^{-4}$, which Python writes as `1e-4`.
 
 # %% forecast="tiny-p"
 MultipleChoice(
     "Roughly, what is the loss?",
     right=2,
     choices=[
-        ("About 1", "That is the limit of 1 − p. The curve −log p passes 1 already at p = 0.37."),
+        (
+            "About 1",
+            "The loss would be about 1 if its formula were 1 − p. But −log p already reaches 1 at p = 0.37.",
+        ),
         (
             "About 9",
-            "Each factor of ten costs the same 2.3 nats, and there are four of them. The curve has no ceiling, but it climbs slowly.",
+            "Dividing p by ten adds 2.3 to the loss, and here we have divided 1 by ten four times. The loss has no upper limit, but it grows slowly.",
         ),
         (
             "Infinite",
-            "Only p = 0 itself costs infinity. Any positive p, however small, has a finite loss.",
+            "The loss is infinite only at p = 0. Even a very small positive p has a finite loss.",
         ),
     ],
 )
 
 # %% [markdown]
-# <details><summary>Made your forecast? Open the working</summary>
+# <details><summary>Open the calculation after your forecast</summary>
 #
-# **1. Pull out the exponent,** since $\log a^n = n \log a$. So $-\log 10^{-4} = 4 \log 10$.
+# **1. Use the rule** $\log a^n = n \log a$. It gives $-\log 10^{-4} = 4 \log 10$.
 #
 # </details>
 
@@ -151,23 +156,29 @@ loss = 4 * np.log(10)
 print(f"loss at p = 1e-4: {loss:.3f}")
 
 # %% [markdown]
-# **2. Go to the limit,** because a computer will: a small enough probability rounds to 0. An update
-# nudges each weight downhill on the loss. The slope of the loss against a weight is called the
-# **gradient**, and here it is a product of two slopes: how steep the red curve is, times how much
-# the weight moves $p$. At $p = 0$ the first is infinite. The second is 0, because a $p$ that has
-# rounded to 0 stays there after a small nudge. Their product is `nan`, "not a number", and it ruins
-# every weight that it touches.
+# **2. Try $p = 0$,** because a computer rounds a small enough probability to 0. The loss is then
+# infinite, and training fails too.
+#
+# An update needs the **gradient**, which says how fast the loss changes when a weight changes. The
+# gradient is the product of two slopes:
+#
+# - How fast does the loss change with $p$? At $p = 0$, this slope is infinite.
+# - How fast does $p$ change with the weight? This slope is 0, because after a small change $p$
+#   still rounds to 0.
+#
+# Infinity times 0 gives `nan`, which means "not a number". A weight that is updated with `nan`
+# becomes useless.
 
 # %%
 p = np.float64(0)
-with np.errstate(all="ignore"):  # numpy would warn us, with good reason
+with np.errstate(all="ignore"):  # hide numpy's warnings about these results
     print("limit as p → 0:", -np.log(p))
     print("gradient, infinity times 0:", np.inf * 0)
 
 # %% [markdown]
-# **3. Keep $p$ away from 0.** There are two common ways, and both use a tiny number $\eta$
-# (eta), the *floor*. **Clamping** raises $p$ to the floor if it is below: $-\log \max(p, \eta)$.
-# The other way adds the floor to every $p$: $-\log(p + \eta)$.
+# **3. Keep $p$ away from 0.** Choose a tiny number, called the **floor**. **Clamping** replaces $p$
+# with the floor whenever $p$ is smaller than the floor. Another common method adds the floor to
+# every $p$.
 
 # %%
 floor = 1e-9
@@ -176,8 +187,8 @@ print(f"clamped at 1e-9: {clamped:.2f}")
 print(f"with 1e-9 added: {-np.log(p + floor):.2f}")
 
 # %% [markdown]
-# **Verify.** Going back from the rounded loss in part 1 should return the $p$ that we began with,
-# and the clamped loss should be finite.
+# **Verify.** Turning the loss 9.210 back into a probability should give 0.0001. The clamped loss
+# should be finite.
 
 # %%
 print(f"round trip: {np.exp(-round(loss, 3)):.4f}")
@@ -185,7 +196,8 @@ print(f"round trip: {np.exp(-round(loss, 3)):.4f}")
 assert np.isclose(loss, -np.log(1e-4)) and np.isfinite(clamped)
 
 # %% [markdown]
-# Move the floor. **Left of it, how does the loss change when the model gets a little better?**
+# Use the slider to move the floor. **When $p$ is far below the floor, does a small rise in $p$
+# change the clamped loss?**
 
 
 # %%
@@ -193,7 +205,7 @@ def clamp(exponent):
     return plots.clamped_curve(floor=10.0**exponent)
 
 
-explore(clamp, exponent=slider("floor = 10 to the", -9, low=-13, high=-1, step=1))
+explore(clamp, exponent=slider("floor (power of 10)", -9, low=-13, high=-1, step=1))
 
 # %% [markdown]
 # ### Exercise: clamp a sequence
@@ -203,7 +215,7 @@ explore(clamp, exponent=slider("floor = 10 to the", -9, low=-13, high=-1, step=1
 
 # %% answer="clamped_total"
 ### BEGIN SOLUTION
-# Only the middle p is below the floor, and becomes 1e-6. Each factor of ten costs 2.3026.
+# Only the middle p is below the floor, so it becomes 1e-6. Dividing p by ten adds 2.3026.
 # By hand: 0.693 + 6 × 2.3026 + 3 × 2.3026 = 21.416
 clamped_total = -np.log([0.5, 1e-6, 1e-3]).sum()
 ### END SOLUTION
@@ -213,8 +225,8 @@ Exercise(
     given={"p": [0.5, 1e-12, 1e-3], "floor": 1e-6},
     hints=[
         (
-            "What does the clamp change?",
-            "Only a p that is below the floor. It is raised to the floor, and the others stay.",
+            "What does clamping change?",
+            "Clamping replaces a p that is below the floor with the floor. Every other p stays the same.",
         ),
         (
             "My calculator shows an error",
@@ -225,16 +237,16 @@ Exercise(
         *mistakes.IN_A_CLAMP,
         Mistake(
             lambda p, floor: mistakes.clamped_total(p, 0),
-            "This leaves out the floor. A value that would fall below it is replaced by it.",
+            "Your answer does not use the floor. Replace any p that is below the floor with the floor.",
         ),
         Mistake(lambda p, floor: mistakes.clamped_total(p, floor) / len(p), mistakes.MEAN_FOR_SUM),
         Mistake(
             lambda p, floor: -np.log(p[p > floor]).sum(),
-            "This drops the step that is below the floor. It still counts, with the floor as its p.",
+            "Your answer leaves out the step whose p is below the floor. Include that step, and use the floor as its p.",
         ),
         Mistake(
             lambda p, floor: -np.log([p[0], floor, floor]).sum(),
-            "Either the third step is clamped too, or the floor is the example's. Only a p that is below this exercise's floor is replaced.",
+            "You may have clamped the third step too, or you may have used the floor of example 6. Here the floor is 10⁻⁶. Replace only a p that is below 10⁻⁶.",
         ),
         Mistake(lambda p, floor: -np.log(np.maximum(p, floor).sum()), mistakes.LOG_OF_SUM),
         Mistake(
@@ -247,17 +259,20 @@ Exercise(
 )
 
 # %% [markdown]
-# **Look closer.** A clamp makes the loss finite, but also flat, so the model learns nothing from
-# its worst mistakes. Libraries do better. A model's raw output is one score $z_i$ for each token,
-# called a **logit**. **Softmax** turns the scores into probabilities: take $e^{z}$ of each, and
-# divide by their total, which is written $\sum_j e^{z_j}$. Now take $-\log$ of the true token's
-# probability:
+# Below the floor, the clamped loss is constant, so the model learns nothing from its worst errors.
+# Machine-learning libraries use a better method.
+#
+# A model first calculates a score $z_j$ for each token $j$. This score is called a **logit**, and
+# it can be any number. **Softmax** turns the logits into probabilities: it divides each $e^{z_j}$
+# by the total $\sum_j e^{z_j}$. If the true token has the logit $z_\text{true}$, the loss is
 #
 # $$-\log \frac{e^{z_\text{true}}}{\sum_j e^{z_j}} = \log \sum_j e^{z_j} - z_\text{true}.$$
 #
-# Taking the log and the softmax in one go is called *log-softmax*, and it never forms the tiny $p$.
-# Here are both ways for
-# two tokens, with the true one far behind. We measure each slope by nudging the true token's logit.
+# The right-hand side never calculates the tiny $p$. This method is called *log-softmax*.
+#
+# The next cell compares clamping with log-softmax. The true token has the logit 0, and the only
+# other token has the logit 30. To measure the slope of the loss, we raise the true token's logit
+# slightly.
 
 
 # %%
@@ -275,37 +290,40 @@ for way in (with_clamp, with_log_softmax):
 print("1e-9 as a float16:", np.float16(1e-9))
 
 # %% [markdown]
-# With the clamp the slope is 0: $p$ is below the floor before and after the nudge, so the loss does
-# not move, and the model learns nothing. Log-softmax keeps a slope of −1. The last line is one more
-# reason not to trust a floor. To save memory, large models keep their numbers in 16 bits, and in
-# one common format the floor itself rounds to 0.
+# With clamping, the slope is 0, because $p$ is below the floor both before and after the change.
+# The model therefore learns nothing. With log-softmax, the slope is −1, so the model can still
+# learn.
+#
+# The last line shows another problem with clamping. To save memory, large models store each number
+# in only 16 bits. In the common format `float16`, our floor itself rounds to 0.
 #
 # ### Exercise: a loss that does not break
 #
-# *Code, harder · 6 minutes · 2 points.* Write `loss_from_logits`. It takes a numpy array with any
-# number of logits, and the index of the true token. It returns the exact loss, with no clamp, even
-# when the logits are as large as 1000 or as small as −1000, where `np.exp` gives infinity or 0.
-# Subtracting the same number from every logit changes no probability. Which number makes every
-# `np.exp` safe?
+# *Code, harder · 6 minutes · 2 points.* Write `loss_from_logits`. It takes a numpy array of logits,
+# and the index of the true token. It returns the exact loss, without clamping.
+#
+# The logits may be as large as 1000, where `np.exp` gives infinity. They may be as small as −1000,
+# where `np.exp` gives 0. Subtracting the same number from every logit does not change the
+# probabilities. Which number should you subtract to make `np.exp` safe?
 
 
 # %% answer="loss_from_logits"
 def loss_from_logits(logits, true_index):
     ### BEGIN SOLUTION
-    # Shifting all logits changes no probability, and after this shift exp is at most 1.
+    # Subtracting the largest logit changes no probability, and makes every exp at most 1.
     shifted = logits - logits.max()
-    # -log(exp(z) / sum) = log(sum) - z, so the tiny probability is never formed.
+    # -log(exp(z) / sum) = log(sum) - z, so we never calculate the tiny probability.
     return np.log(np.exp(shifted).sum()) - shifted[true_index]
     ### END SOLUTION
 
 
 # %% spec="loss_from_logits" points=2
 EXP_OVERFLOW = Advice(
-    "This works for small logits, but here `exp` leaves the range of a float and the result is inf or NaN. The true loss is finite.",
+    "Your code works for logits near 0. Here the result of `exp` is too large or too small for a float, so you get inf (infinity) or NaN (not a number). The true loss is finite.",
     see="Example 6: a probability near zero",
 )
 FAR_APART_LOGITS = Advice(
-    "Nearly: large logits work now, but not ones that are far apart. Either `exp` still gets a large number, or you form a probability that rounds to 0 before its log is taken.",
+    "Your code now works for large logits, but it fails when the logits are far apart. Perhaps `exp` still gets a large number. Or perhaps you calculate a probability that rounds to 0 before you take its log.",
     see="Example 6: a probability near zero",
 )
 
@@ -357,15 +375,15 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Write the right-hand side of the formula with `np.exp(logits).sum()`, and see which case the check stops at.",
+            "Write the right-hand side of the formula with `np.exp(logits).sum()`. Then run the check, and see which input fails.",
         ),
         (
             "I get inf or NaN for large logits",
-            "`np.exp(1000)` is too large for a float. Adding one number to every logit changes no probability, so subtract the largest logit from all of them first.",
+            "`np.exp(1000)` is too large for a float. First subtract the largest logit from every logit. This subtraction does not change the probabilities.",
         ),
         (
             "I still get inf",
-            "Do not form the probability and then take its log: it can round to 0. Keep the two terms of the formula apart.",
+            "Do not calculate the probability and then take its log, because the probability can round to 0. Calculate the two terms on the right-hand side of the formula separately.",
         ),
     ],
     mistakes=[
@@ -376,11 +394,11 @@ Exercise(
         ),
         Mistake(
             lambda z, index: np.logaddexp.reduce(less_the_largest(z)) - z[index],
-            "The logits inside the sum are shifted, but the true token's is not. Shift all of them alike.",
+            "You subtracted a number from the logits inside the sum, but not from the true token's logit. Subtract the same number in both places.",
         ),
         Mistake(
             lambda *given: min(loss_from_logits(*given), -np.log(1e-9)),
-            "This clamps the probability, so the loss stops at a cap. From the logits you can have the exact value.",
+            "Your code clamps the probability, so the loss cannot rise above a fixed limit. Calculate the exact loss from the logits.",
         ),
         Mistake(
             lambda logits, _: loss_from_logits(logits, logits.argmax()), mistakes.FAVOURITE_TOKEN
@@ -388,11 +406,11 @@ Exercise(
         Mistake(lambda *given: np.exp(-loss_from_logits(*given)), mistakes.NO_LOG),
         Mistake(
             lambda logits, index: logits.max() - logits[index],
-            "This leaves out the log of the sum of the exponentials, which is what makes the probabilities add up to 1.",
+            "Your code leaves out the log of the sum of the exponentials. Softmax needs that sum to make the probabilities add up to 1.",
         ),
         Mistake(
             lambda logits, index: -logits[index],
-            "A logit is not yet a log-probability. The other logits count too, through the softmax.",
+            "A logit is not the log of a probability. Softmax uses the other logits too.",
         ),
     ],
     also_right=loss_from_logits_another_way,
@@ -405,53 +423,53 @@ Exercise(
 # %% self_test=true
 [
     MultipleChoice(
-        "A model answers each question with one token, and only that token is scored. It does badly at inference. Could exposure bias be the cause?",
+        "A model answers each question with one token, and we leave out the end token. The model does badly at inference. Could exposure bias be the cause?",
         right=3,
         choices=[
             (
                 "Yes, if it was trained at ε = 1",
-                "At T = 1, training at ε = 1 and at ε = 0 are the very same computation.",
+                "With only one token, training at ε = 1 is exactly the same as training at ε = 0.",
             ),
             (
                 "No, unless it samples its answer",
-                "A bad draw is an error, but no later step reads it back.",
+                "Sampling can draw a wrong token, but no later step reads that token.",
             ),
-            ("No, however it decodes", "It is never fed a token of its own."),
+            ("No, with any decoding strategy", "The model is never fed one of its own tokens."),
         ],
     ),
     MultipleChoice(
-        "With p clamped at 1e-9, what does training do about a true token whose p is 1e-12?",
+        "We clamp p at a floor of 1e-9. A true token has p = 1e-12. What does training do about this token?",
         right=1,
         choices=[
             (
                 "Nothing",
-                "The clamped loss is flat there. A small change of the weights does not move it, so the gradient is zero.",
+                "Below the floor, the clamped loss is constant. A small change in the weights does not change the loss, so the gradient is zero.",
             ),
             (
-                "It pushes hard, since the loss is large",
-                "Training follows the slope of the loss, not its height.",
+                "It makes a large update, because the loss is large",
+                "The size of an update depends on the slope of the loss. A large loss can have a slope of 0.",
             ),
             (
-                "It breaks down with NaN",
-                "That is what the clamp prevents. The trouble that it brings is quieter.",
+                "It fails with NaN (not a number)",
+                "Clamping prevents NaN. It causes a different problem, which is harder to notice.",
             ),
         ],
     ),
     MultipleChoice(
-        "Why do libraries compute the loss straight from the logits?",
+        "Why do libraries calculate the loss directly from the logits?",
         right=2,
         choices=[
             (
                 "It gives a smaller loss than clamping does",
-                "It can be larger than the clamped loss, as it was above. It is the exact value.",
+                "The loss from the logits is exact, and it can be larger than the clamped loss. In the cell above, it was 30 and the clamped loss was 20.7.",
             ),
             (
-                "Nothing can round to 0 on the way",
-                "The tiny probability is never formed. The loss stays finite and exact, and keeps its slope.",
+                "It avoids a probability that rounds to 0",
+                "The tiny probability is never calculated. The loss stays finite and exact, and its slope does not become 0.",
             ),
             (
                 "Logits are already probabilities",
-                "Logits can be any numbers, negative ones too. Softmax makes probabilities of them.",
+                "Logits can be any numbers, including negative numbers. Softmax turns them into probabilities.",
             ),
         ],
     ),
@@ -460,13 +478,14 @@ Exercise(
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Exposure bias needs a history: a step that is fed only the start token has no gap.
-# - Each factor of ten in $p$ costs the same, and $p = 0$ costs infinity.
-# - A clamp hides that infinity and the gradient with it. Compute the loss from the logits.
+# - A step that is fed only the start token has no loss gap.
+# - Dividing $p$ by ten always adds the same loss. At $p = 0$, the loss is infinite.
+# - Clamping keeps the loss finite, but makes the gradient 0 below the floor. Calculate the loss
+#   from the logits instead.
 #
 # ## Further reading
 #
-# - Goodfellow, Bengio and Courville (2016), *Deep Learning*, section 4.1, on overflow, underflow
-#   and a softmax that survives both.
+# - Goodfellow, Bengio and Courville (2016), *Deep Learning*, section 4.1, explains how to calculate
+#   softmax safely.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.
