@@ -1,10 +1,11 @@
 # %% [markdown]
 # # 05 · Translation
 #
-# **If the model can always look at the source, how can its own output lead it astray?**
+# **If the model knows the source, how can its own output mislead it?**
 #
-# You will score a translation, learn to compare outputs of different lengths, and trace the exact
-# step at which a forced run and a self-fed run part. The lesson takes about <!--time 05-->35 minutes<!---->.
+# You will calculate the loss of a translation, and compare outputs of different lengths. Then you
+# will find the step at which a forced run and a self-fed run begin to differ. The lesson takes
+# about <!--time 05-->35 minutes<!---->.
 
 # %%
 import numpy as np
@@ -23,28 +24,35 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 # %% [markdown]
 # ## Example 7: a translation
 #
-# *Case G of the matrix.* A translator turns one sequence into another, so it is a
-# **sequence-to-sequence** model, or **seq2seq**. The usual design is an **encoder–decoder**. The
-# **encoder** reads the source $x$, here the French *Je suis heureux*, and sums it up in a list of
-# numbers called the **context**. The decoder starts from that context and writes the target $y$,
-# one word at each step.
+# *Case G of the matrix.* A translation model turns one sequence into another, so it is a
+# **sequence-to-sequence** model, or **seq2seq**. The usual design has two parts, and is called an
+# **encoder–decoder**. The **encoder** reads the source, here the French *Je suis heureux*. It
+# summarises the source in a list of numbers, called the **context**. The decoder starts from the
+# context, and writes one word at each step.
+#
+# Each part is a **recurrent neural network**, or **RNN**. An RNN is a model that remembers what it
+# has read in a list of numbers, called its **hidden state**. At each step, the RNN calculates a new
+# hidden state from the old hidden state and the token that it is fed. Every step uses the same
+# weights.
 #
 # ![An encoder reads Je, suis, heureux, passing its hidden state from left to right. Its last state is the context, from which the decoder starts. The decoder is fed start, I, am, happy, and predicts I, am, happy, end.](attachment:encoder_decoder.png)
 #
-# Each half is a **recurrent neural network**, or **RNN**. An RNN keeps a list of numbers, its
-# **hidden state**, as a memory of what it has read. At each step it makes a new hidden state from
-# the old one and the token that it is fed, always with the same weights. So each row of boxes is
-# one network, drawn once for each step. The context is the encoder's last hidden state. In the
-# plainest RNN, with $e_t$ a list of numbers that stands for the token fed at step $t$, the new
-# hidden state is
+# The picture draws each RNN once for every step. The context is the encoder's last hidden state.
+# The decoder turns each of its own hidden states into probabilities for the next word.
+#
+# <details><summary>Going deeper: the formula of the simplest RNN</summary>
+#
+# Let $h_t$ be the hidden state at step $t$. Let $e_t$ be a list of numbers that represents the
+# token fed at that step. Then
 #
 # $$h_t = \tanh(W h_{t-1} + U e_t).$$
 #
-# $W$ and $U$ are tables of weights, each of which turns a list into weighted sums of its entries,
-# and $\tanh$ squeezes every sum to between −1 and 1.
+# $W$ and $U$ are matrices of weights. The function $\tanh$ turns each entry of the result into a
+# number between −1 and 1.
 #
-# The decoder turns each of its hidden states into probabilities for the next word, and $p$ is
-# $P(y_t \mid y_{<t}, x)$. As before, we leave the end token unscored.
+# </details>
+#
+# Here is the forced run. As before, we leave out the loss of the end token.
 #
 # | step | 1 | 2 | 3 |
 # |---|---|---|---|
@@ -54,24 +62,27 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 
 # %% forecast="translation-total"
 MultipleChoice(
-    "HELLO, in example 1, had a total loss of 0.899. Is this sentence's total less?",
+    "In example 1, HELLO had a total loss of 0.899. Is the total loss of this sentence smaller?",
     right=1,
     choices=[
         (
             "Yes",
-            "These three probabilities are the last three of HELLO, so it pays the same for them and has two steps fewer. Whether that makes it a better model is another matter.",
+            "These three probabilities are the same as the last three of HELLO. HELLO has two more steps, which add to its total. So the smaller total does not prove that this model is better.",
         ),
-        ("No, it is about the same", "The steps are of a similar size, but count them."),
         (
-            "No, it is more: translating is harder than spelling",
-            "The loss knows nothing of the task. It sees only the probabilities.",
+            "No, it is about the same",
+            "The losses of the steps are similar in size, but count how many steps there are.",
+        ),
+        (
+            "No, it is larger, because translating is harder than spelling",
+            "The loss depends only on the probabilities. The kind of task does not appear in its formula.",
         ),
     ],
 )
 
 # %% [markdown]
-# **1. Score the forced run as before.** The context is one more thing that each $p$ depends on,
-# and the chain rule holds just the same.
+# **1. Add the step losses, as before.** Each $p$ now also depends on the context, but the chain
+# rule still applies.
 
 # %%
 p = np.array([0.9, 0.85, 0.95])
@@ -82,8 +93,8 @@ print(f"total: {losses.sum():.3f}")
 plots.loss_curve(p)
 
 # %% [markdown]
-# **2. Divide by the length,** because every extra token adds to a total, however good the model.
-# To compare how well a model fits targets of different lengths, use the loss per token.
+# **2. Divide by the length.** Every extra token adds to the total loss, even for a good model. To
+# compare targets of different lengths, use the loss per token.
 
 # %%
 per_token = losses.mean()
@@ -92,21 +103,19 @@ print(f"per token: {per_token:.3f}")
 print(f"HELLO, for each token: {hello.mean():.3f}")
 
 # %% [markdown]
-# **3. Take the teacher away,** to see what that score leaves out. The model must now choose its own
-# tokens, by one of the two decoding strategies of lesson 02. **Greedy** decoding takes the
-# likeliest, which here is *I*. **Sampling** draws one by its probability, so one time in ten the
-# first word is something else.
+# **3. Imagine a self-fed run.** Greedy decoding takes the most likely first word, which is *I*.
+# Sampling draws a different first word one time in ten.
 #
-# Say that it draws *You*. Step 2 now has a context that says "first person" and a prefix that says
-# "second person". Training never showed the two together, so anything may come out, such as *You
-# is*. None of that appears in the forced loss.
+# Suppose that the model draws *You*. At step 2, the context says that the sentence is about "I",
+# but the prefix says "You". The model never saw this combination in training, so it may write
+# nonsense, such as *You is*. The forced loss does not show this risk.
 #
-# But suppose that it writes *I am glad*, or begins with *I'm*. It has left our target, and yet
-# training showed it many such sentences, so nothing need go wrong. Where many outputs are right,
-# the target is only one **reference**, and **to leave the reference is not always an error.**
+# Now suppose that the model writes *I am glad*. This output differs from our target, but it is a
+# good translation. When many outputs are right, the target is called a **reference**. **An output
+# that differs from the reference is not always wrong.**
 #
-# **Verify.** Undoing the log of the mean loss should give the *geometric mean* of the
-# probabilities: for three of them, the cube root of their product.
+# **Verify.** The *geometric mean* of three numbers is the cube root of their product. Turning the
+# loss per token back into a probability should give the geometric mean of our three probabilities.
 
 # %%
 print(f"exp(-per token): {np.exp(-per_token):.3f}")
@@ -115,15 +124,15 @@ print(f"cube root of the product: {np.cbrt(p.prod()):.3f}")
 assert np.isclose(np.exp(-per_token), np.cbrt(p.prod()))
 
 # %% [markdown]
-# So a typical step gives the true word this probability. (That it looks like the total of example 1
-# is a coincidence.)
+# So a typical step gives the true word a probability of 0.899. (The total loss of HELLO was also
+# 0.899, by coincidence.)
 #
-# Papers report 1 divided by that probability, and call it the **perplexity**:
+# Papers report 1 divided by this typical probability, and call it the **perplexity**:
 #
 # $$\text{perplexity} = \exp(\text{forced loss per token}).$$
 #
-# A perplexity of 4 means that the model is as unsure as if it chose among 4 equally likely tokens
-# at every step. The best possible is 1.
+# A model that guesses among 4 equally likely tokens at every step has a perplexity of 4. The best
+# possible perplexity is 1.
 #
 # ### Exercise: one sentence
 #
@@ -132,7 +141,7 @@ assert np.isclose(np.exp(-per_token), np.cbrt(p.prod()))
 
 # %% answer="sentence_perplexity"
 ### BEGIN SOLUTION
-# The four losses, their mean, then exp.
+# Calculate the four losses, take their mean, and then take exp of the mean.
 # By hand: exp((0.693 + 0.223 + 1.386 + 0.916) / 4) = 2.236
 sentence_perplexity = np.exp(-np.log([0.5, 0.8, 0.25, 0.4]).mean())
 ### END SOLUTION
@@ -141,33 +150,36 @@ sentence_perplexity = np.exp(-np.log([0.5, 0.8, 0.25, 0.4]).mean())
 Exercise(
     given={"p": [0.5, 0.8, 0.25, 0.4]},
     hints=[
-        ("Where do I start?", "Three moves: the loss of each step, their mean, then exp of that."),
+        (
+            "Where do I start?",
+            "First calculate the loss of each step. Then take the mean of the losses. Finally, take exp of that mean.",
+        ),
         (
             "My answer is below 1",
-            "exp(−mean) is the typical p. Perplexity is exp(+mean), so it is never below 1.",
+            "exp(−mean) is the typical p. Perplexity is exp(mean), with no minus sign, so it is never below 1.",
         ),
     ],
     mistakes=[
         *mistakes.IN_A_PERPLEXITY,
         Mistake(
             lambda p: 1 / mistakes.perplexity(p) ** len(p),
-            "This is the probability of the whole sentence. Take the loss per token, and then its exponential.",
+            "Your answer is the probability of the whole sentence. Calculate the loss per token, and then take its exponential.",
         ),
         Mistake(
             lambda p: step_losses(p).sum(),
-            "This is the total loss. Divide it by the number of tokens, and take the exponential.",
+            "Your answer is the total loss. Divide it by the number of tokens, and take the exponential.",
         ),
         Mistake(
             lambda p: (1 / p).mean(),
-            "This averages the perplexities of the steps. Average their losses first, and take one exponential.",
+            "Your answer averages the perplexities of the steps. Average their losses first, and then take one exponential.",
         ),
         Mistake(
             lambda p: 2 ** step_losses(p).mean(),
-            "This raises 2 to a loss in nats. Undo a natural logarithm with `np.exp`.",
+            "Your answer is 2 to the power of the loss. Our loss uses the natural logarithm, so undo it with `np.exp`.",
         ),
         Mistake(
             lambda p: np.exp(step_losses(p).sum()) / len(p),
-            "This divides after the exponential. Divide the loss by the number of tokens first.",
+            "You divided after taking the exponential. Divide the loss by the number of tokens first.",
         ),
         Mistake(lambda p: p.mean(), mistakes.AVERAGED_PROBABILITIES),
         Mistake(
@@ -182,16 +194,16 @@ Exercise(
 # %% [markdown]
 # ### Exercise: many sentences
 #
-# *Code · 6 minutes · 2 points.* Write `corpus_perplexity`. It takes a list of numpy arrays, one for
-# each sentence, holding the $p$ of its steps. The lengths differ. It returns one perplexity for
-# them all, in which every token counts equally. There may be thousands of tokens. `np.concatenate`
-# joins arrays end to end.
+# *Code · 6 minutes · 2 points.* A *corpus* is a collection of sentences. Write `corpus_perplexity`.
+# It takes a list with one numpy array for each sentence. Each array holds the $p$ of every step, so
+# the arrays differ in length. Return one perplexity for the whole corpus, in which every token
+# counts equally. There may be thousands of tokens. `np.concatenate` joins arrays.
 
 
 # %% answer="corpus_perplexity"
 def corpus_perplexity(sentences):
     ### BEGIN SOLUTION
-    # Pool the tokens first, so that a long sentence weighs more than a short one.
+    # Join all the sentences first, so that every token counts equally.
     p = np.concatenate(sentences)
     return np.exp(-np.log(p).mean())
     ### END SOLUTION
@@ -199,7 +211,7 @@ def corpus_perplexity(sentences):
 
 # %% spec="corpus_perplexity" points=2
 SENTENCES_WEIGHTED_EQUALLY = Advice(
-    "This gives each sentence the same weight, so a token of a short one counts for more. Average over all the tokens at once.",
+    "Your code makes every sentence count equally, so a token in a short sentence counts too much. Take one average over all the tokens.",
     see="Example 7: a translation",
 )
 
@@ -250,7 +262,7 @@ Exercise(
         ),
         Mistake(
             lambda rows: np.exp(np.mean([step_losses(p).sum() for p in rows])),
-            "This divides the total loss by the number of sentences. Divide it by the number of tokens.",
+            "Your code divides the total loss by the number of sentences. Divide it by the number of tokens.",
         ),
     ],
     also_right=corpus_perplexity_another_way,
@@ -261,41 +273,42 @@ Exercise(
 # %% [markdown]
 # ## The reversal trace
 #
-# Here is a translation with just one right output: write the source backwards. You will train a
-# real model on it in unit 2.
+# The next task has only one right output: write the source backwards. You will train a real model
+# on this task in unit 2.
 #
 # | | | | | | | | |
 # |---|---|---|---|---|---|---|---|
 # | **source** | 5 | 3 | 8 | 4 | 6 | 7 | |
 # | **target** | 7 | 6 | 4 | 8 | 3 | 5 | end |
 #
-# We run one model twice, forced and self-fed. It gets step 1 right, and at step 2 it wrongly says
-# 9.
+# We follow, or *trace*, a forced run and a self-fed run of one model. The model correctly writes 7
+# at step 1. At step 2 it wrongly writes 9.
 
 # %% forecast="trace-step-three"
 MultipleChoice(
-    "Step 3 of the decoder uses the context, its hidden state after being fed start and 7, and the token that it is fed now. How many of these three differ between the runs?",
+    "Step 3 of the decoder uses three things. The first is the context. The second is the hidden state after the decoder was fed start and 7. The third is the token that is fed at step 3. How many of these things differ between the two runs?",
     right=2,
     choices=[
-        ("None", "One run has the teacher, who does not pass on the 9."),
+        ("None", "The forced run is fed the true token, so it is not fed the 9."),
         (
             "One",
-            "Only the token fed: 6 in one run and 9 in the other. The encoder finished before step 1, and saying 9 leaves no trace in the hidden state until it is fed back.",
+            "Only the token fed at step 3 differs. It is 6 in the forced run, and 9 in the self-fed run. The encoder finished before step 1, so the context is the same. The hidden state is also the same, because the 9 has not yet been read.",
         ),
         (
             "Two",
-            "The hidden state holds what the decoder was fed, not what it said. Up to here that is the same in both runs.",
+            "The hidden state remembers the tokens that the decoder was fed. Writing a token does not change it. Before step 3, both runs were fed the same tokens.",
         ),
         (
             "All three",
-            "The encoder read the source once, before step 1. Nothing that the decoder says can reach the context.",
+            "The encoder read the source once, before step 1. Nothing that the decoder writes can change the context.",
         ),
     ],
 )
 
 # %% [markdown]
-# Walk through the steps. A question mark is an output that we cannot know without a real model.
-# **If both runs go wrong at step 3, which of the two errors can you blame on step 3 alone?**
+# Move the slider through the steps. A question mark is an output that we cannot know without a real
+# model. **Suppose that both runs make an error at step 3. In which run could the earlier 9 have
+# caused that error?**
 
 # %%
 explore(plots.reversal_trace, step=slider("up to step", 4, low=1, high=7, step=1))
@@ -303,27 +316,27 @@ explore(plots.reversal_trace, step=slider("up to step", 4, low=1, high=7, step=1
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# The forced one. It was fed 6, as it should be, so an error there is that step's own fault. This is
-# why teacher forcing trains so well: each step gets a fair question.
+# The 9 could be the cause only in the self-fed run. In the forced run, step 3 was fed the true
+# token 6. This is why teacher forcing trains so well: every step practises on a correct prefix.
 #
-# The self-fed run was fed 9, which is not in the source. The model knows the digit 9 from other
-# sequences, but it has never seen a prefix that contradicts its source. And the hidden state
-# remembers, so steps 3 to 7 all run on a prefix that does not fit the source, even if they come out
-# right.
+# The self-fed run was fed 9, which is not in the source. The model has seen 9 in other sequences,
+# but it has never seen a prefix that contradicts the source. The hidden state remembers the 9. So
+# steps 3 to 7 all have a wrong prefix, even if they write the right digits.
 #
 # </details>
 #
 # ### Exercise: how many steps are off the track?
 #
-# *Code · 9 minutes · 2 points.* Write `steps_off_track`. It takes a self-fed `output` and its
-# `target`, as two lists of the same length. It returns how many steps ran on a prefix that differs,
-# anywhere, from the true prefix. A step's prefix is all the tokens that came out before it.
+# *Code · 9 minutes · 2 points.* A step's prefix is all the tokens written before that step. We call
+# a step *off the track* if its prefix differs anywhere from the true prefix. Write
+# `steps_off_track`, which counts these steps. It takes a self-fed `output` and its `target`, as two
+# lists of the same length.
 
 
 # %% answer="steps_off_track"
 def steps_off_track(output, target):
     ### BEGIN SOLUTION
-    # The step that errs first still had a true prefix. Every step after it has not.
+    # The step with the first error still had a true prefix. Every later step has a wrong prefix.
     for step in range(1, len(target) + 1):
         if output[step - 1] != target[step - 1]:
             return len(target) - step
@@ -360,46 +373,46 @@ Exercise(
     ],
     hints=[
         (
-            "What is a step's history?",
-            "Everything that came out before it. For the step with index t that is `output[:t]`, and training showed `target[:t]`.",
+            "What is a step's prefix?",
+            "The prefix is all the tokens written before the step. For the step with index t, the prefix is `output[:t]`, and the true prefix is `target[:t]`.",
         ),
         (
-            "I am off by one",
-            "The step that makes the first error still had a true history. Every step after it does not, even if the later tokens are right.",
+            "My count is wrong by one",
+            "The step that makes the first error still has a true prefix. Every later step has a wrong prefix, even if the later tokens are right.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda out, true: steps_off_track(out, true) + (out != true),
-            "This includes the step that made the first error. That step still had a true history.",
+            "Your count includes the step that made the first error. That step still had a true prefix.",
         ),
         Mistake(
             errors,
-            "This counts the wrong tokens. The question is how many steps have a wrong token somewhere behind them.",
+            "Your code counts the tokens that are wrong. Count the steps that have a wrong token anywhere in their prefix.",
         ),
         Mistake(
             lambda output, target: errors(output[:-1], target[:-1]),
-            "This looks only at the token just fed. The decoder remembers all of them, so an old error still counts.",
+            "Your code looks only at the previous token. The decoder remembers all the tokens that it was fed, so an older error still counts.",
         ),
         Mistake(
             lambda out, true: steps_off_track(out, true) - (out != true),
-            "This is one step short. Every step after the first error has that error in its prefix.",
+            "Your count is too small by one. Every step after the first error has that error in its prefix.",
         ),
         Mistake(
             lambda out, true: len(true) - steps_off_track(out, true) - 1 if out != true else 0,
-            "This is the place of the first error. The question is how many steps come after it.",
+            "Your result is the position of the first error. Count the steps that come after that error.",
         ),
         Mistake(
             lambda out, true: steps_off_track(out, true) if out != true else len(true),
-            "An output with no error never leaves the track, so none of its steps count.",
+            "If an output has no error, every prefix is true, so the result should be 0.",
         ),
         Mistake(
             lambda out, true: len(true) - 1 - np.argmax(np.not_equal(out, true)),
-            "With no error at all, `argmax` gives 0, as if step 1 were wrong. Handle that case by itself.",
+            "When there is no error, `argmax` gives 0, as if step 1 were wrong. Handle that case separately.",
         ),
         Mistake(
             lambda out, true: np.argmax(np.not_equal(out, true)[::-1]),
-            "This counts from the last error. The prefix is off the track from the first one.",
+            "Your code counts the steps after the last error. Count the steps after the first error.",
         ),
     ],
     also_right=steps_off_track_another_way,
@@ -412,12 +425,21 @@ Exercise(
 # %% self_test=true
 [
     MultipleChoice(
-        "One translation has a total loss of 2 over 4 tokens. Another has 6 over 20. On which was the model surer of each token?",
+        "One translation has 4 tokens and a total loss of 2. Another has 20 tokens and a total loss of 6. In which translation did a typical true token get a higher probability?",
         right=2,
         choices=[
-            ("The first", "Its total is lower because it is short. Divide by the length."),
-            ("The second", "0.3 a token against 0.5."),
-            ("They cannot be compared", "The totals cannot, but one division mends that."),
+            (
+                "The first",
+                "The first translation has a lower total because it is short. Divide each total by the length.",
+            ),
+            (
+                "The second",
+                "The loss per token is 0.3 in the second translation, and 0.5 in the first.",
+            ),
+            (
+                "They cannot be compared",
+                "You cannot compare the totals, but you can compare the losses per token.",
+            ),
         ],
     ),
     MultipleChoice(
@@ -425,16 +447,16 @@ Exercise(
         right=1,
         choices=[
             (
-                "What it does after a mistake of its own",
-                "Perplexity comes from the forced loss. No self-fed token ever enters it.",
+                "What it does after its own error",
+                "Perplexity comes from the forced loss, so the model never reads its own tokens in this test.",
             ),
             (
-                "Whether it merely memorised its training data",
-                "Sentences that it was not trained on test just that.",
+                "Whether it only memorised its training data",
+                "This has been tested. Memorising alone would not give a good perplexity on new sentences.",
             ),
             (
                 "Whether it can predict from a true prefix",
-                "That is the very thing that perplexity measures.",
+                "Perplexity measures exactly this ability.",
             ),
         ],
     ),
@@ -444,15 +466,15 @@ Exercise(
         choices=[
             (
                 "The token 9 as an input to the decoder",
-                "It has read and written 9 many times, in other sequences.",
+                "The model has read and written 9 many times, in other sequences.",
             ),
             (
-                "The source, which is held out",
-                "The forced run has the same source, and is in no trouble.",
+                "The source, which was not in the training data",
+                "The forced run has the same source, and the source causes no problem there.",
             ),
             (
-                "This prefix with this source",
-                "In training, the prefix was always the start of the reversed source.",
+                "This prefix together with this source",
+                "In training, the prefix was always the beginning of the reversed source.",
             ),
         ],
     ),
@@ -461,14 +483,14 @@ Exercise(
 # %% [markdown]
 # ## Three lines to remember
 #
-# - The encoder's context is the same in both runs. Only the tokens fed to the decoder differ.
-# - Compare losses per token. Perplexity is the exponential of the forced one.
-# - Where one output is right, a wrong token leaves every later step with a prefix that does not fit
-#   the source. In translation, a prefix that leaves the reference is often still a good one.
+# - Forced and self-fed runs have the same context. Only the tokens fed to the decoder differ.
+# - Perplexity is the exponential of the forced loss per token.
+# - If only one output is right, a wrong token makes every later prefix wrong. In translation, a
+#   prefix that differs from the reference is often still good.
 #
 # ## Further reading
 #
 # - Sutskever, Vinyals and Le (2014, arXiv 1409.3215), *Sequence to Sequence Learning with Neural
-#   Networks*. This encoder–decoder, used on real translation.
+#   Networks*, uses this encoder–decoder for real translation.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.
