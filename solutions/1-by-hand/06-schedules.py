@@ -1,10 +1,10 @@
 # %% [markdown]
 # # 06 · Schedules
 #
-# **How do you take the teacher away without wrecking the lesson?**
+# **How can we reduce teacher forcing gradually during training?**
 #
-# You will read a schedule for ε, solve it for the moment that it levels off, and design your own.
-# The lesson takes about <!--time 06-->35 minutes<!---->.
+# A **schedule** is a rule that sets ε at each moment of training. You will calculate with
+# schedules, and design your own. The lesson takes about <!--time 06-->35 minutes<!---->.
 
 # %%
 import numpy as np
@@ -22,13 +22,13 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice, mistakes
 # %% [markdown]
 # ## Example 8: a straight line with a floor
 #
-# *Case H of the matrix.* At ε = 1 the model never meets its own mistakes. At ε = 0 an untrained
-# model meets almost nothing else. **Scheduled sampling** starts at ε = 1 and lowers it as training
-# goes on. To train on an easy form of a task first, and on harder forms later, is called a
-# **curriculum**.
+# *Case H of the matrix.* At ε = 1, a model never reads its own errors. At ε = 0, an untrained model
+# reads mostly wrong tokens. **Scheduled sampling** therefore starts at ε = 1, and lowers ε during
+# training. Training on an easy form of a task before harder forms is called a **curriculum**.
 #
-# An **epoch** is one pass through the training data, and we count epochs $k$ from 0. This schedule
-# falls at a *rate* of 0.01 an epoch, and never goes below a *floor* of 0.5:
+# In one **epoch**, training uses every example once. We number the epochs $k$ = 0, 1, 2 and so on.
+# In this schedule, ε falls at a *rate* of 0.01 per epoch. It never goes below 0.5, which is its
+# *floor*:
 #
 # $$\varepsilon(k) = \max(0.5,\; 1 - 0.01\,k).$$
 
@@ -37,19 +37,22 @@ MultipleChoice(
     "At which epoch does ε first reach its floor?",
     right=2,
     choices=[
-        ("25", "By then it has fallen by only a quarter."),
-        ("50", "It has 0.5 to fall, at 0.01 an epoch."),
-        ("100", "That is where the bare line would reach 0. The floor stops it sooner."),
+        ("25", "At epoch 25, ε has fallen by only 0.25."),
+        ("50", "ε must fall by 0.5, and it falls by 0.01 per epoch."),
+        (
+            "100",
+            "Without a floor, the line would reach 0 at epoch 100. It reaches the floor earlier.",
+        ),
     ],
 )
 
 # %% [markdown]
-# <details><summary>Made your forecast? Open the working</summary>
+# <details><summary>Open the calculation after your forecast</summary>
 #
-# **1. Solve the line for the floor,** because the `max` changes sides where the two are equal:
-# $1 - 0.01\,k = 0.5$.
+# **1. Find where the line meets the floor,** by solving $1 - 0.01\,k = 0.5$.
 #
-# **2. Read off any epoch,** say 30, by working out both sides and taking the larger.
+# **2. Find ε at another epoch,** such as 30. Calculate $1 - 0.01 \times 30$, and compare it with
+# the floor. The larger number is ε.
 #
 # </details>
 
@@ -64,8 +67,8 @@ print(f"first epoch at the floor: {meeting}")
 print(f"ε at epoch 30: {linear(30):.2f}")
 
 # %% [markdown]
-# **Verify.** At your epoch, ε must be on the floor, and one epoch earlier it must not. Ten epochs
-# later the bare line has gone on down, and ε must have stayed.
+# **Verify.** At epoch 49, ε must still be above the floor. At epochs 50 and 60, ε must equal the
+# floor. The output also shows the *bare line*, which is $1 - 0.01\,k$ without a floor.
 
 # %%
 later = meeting + 10
@@ -76,9 +79,8 @@ print(f"ε at epoch {later}: {linear(later):.1f}")
 assert linear(meeting - 1) > linear(meeting) == linear(later)
 
 # %% [markdown]
-# Suppose that you train for 100 epochs. **Find two quite different schedules under which the
-# teacher supplies about three quarters of all the tokens.** Which of them leaves the model better
-# prepared for ε = 0?
+# Suppose that you train for 100 epochs. **Find two very different schedules in which about 75% of
+# the inputs are true tokens.** Which schedule prepares the model better for ε = 0?
 
 # %%
 epochs = np.arange(100)
@@ -86,9 +88,7 @@ epochs = np.arange(100)
 
 def one_schedule(rate, floor):
     epsilon = linear(epochs, rate, floor)
-    title = (
-        f"The teacher supplies {epsilon.mean():.0%} of the tokens, and {epsilon[-1]:.0%} at the end"
-    )
+    title = f"True tokens: {epsilon.mean():.0%} of all inputs, {epsilon[-1]:.0%} in the last epoch"
     return plots.schedule_curves(title, epochs, {"linear": epsilon})
 
 
@@ -97,21 +97,21 @@ explore(one_schedule, rate=slider("rate", 0.02, 0, 0.05, 0.001), floor=slider("f
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# One is a slow fall with a low floor (rate 0.005, floor 0). Another is a quick fall to a high floor
-# (rate 0.05, floor 0.75). The slow one ends nearer to the conditions of inference, and feeds the
-# model its own tokens late in training, when its mistakes look like those that it will really make.
-# Whether that gives a better model is a matter for experiment, and lesson 12 runs one.
+# One schedule falls slowly (rate 0.005, floor 0). Another falls quickly to a high floor (rate 0.05,
+# floor 0.75). The slow schedule ends nearer to ε = 0. It feeds the model its own tokens mostly late
+# in training, when the model's errors are like its errors at inference. Only an experiment can show
+# whether the model becomes better. Lesson 12 runs such an experiment.
 #
 # </details>
 #
 # ### Exercise: another line
 #
 # *By hand · 4 minutes · 1 point.* A schedule is $\varepsilon(k) = \max(0.2,\; 1 - 0.025\,k)$. Set
-# `floor_epoch` to the first epoch at which it is on its floor.
+# `floor_epoch` to the first epoch at which ε equals its floor.
 
 # %% answer="floor_epoch"
 ### BEGIN SOLUTION
-# It has 0.8 to fall, at 0.025 an epoch.
+# ε must fall by 0.8, and it falls by 0.025 per epoch.
 floor_epoch = 0.8 / 0.025
 ### END SOLUTION
 
@@ -119,21 +119,21 @@ floor_epoch = 0.8 / 0.025
 Exercise(
     given={"rate": 0.025, "floor": 0.2},
     hints=[
-        ("Where do I start?", "Set the line equal to the floor, and solve for k."),
+        ("Where do I start?", "Set 1 − 0.025 k equal to the floor, and solve for k."),
         (
-            "How far does it fall?",
-            "From 1 down to the floor. Divide that distance by the fall of one epoch, then put your k back into the line to check it.",
+            "How far does ε fall?",
+            "ε falls from 1 to the floor. Divide that distance by the rate. To check your k, put it into the formula.",
         ),
     ],
     mistakes=[
         *mistakes.IN_A_FLOOR_EPOCH,
         Mistake(
             lambda rate, floor: (1 + floor) / rate,
-            "A sign has slipped. Set 1 − rate × k equal to the floor, and solve for k.",
+            "A plus or minus sign is wrong. Set 1 − rate × k equal to the floor, and solve for k.",
         ),
         Mistake(
             lambda rate, floor: (1 - floor) * rate,
-            "This multiplies by the rate. To find how many epochs the fall takes, divide by it.",
+            "Your answer multiplies by the rate. To find how many epochs the fall takes, divide by the rate.",
         ),
     ],
     also_right=32,
@@ -142,15 +142,15 @@ Exercise(
 # %% [markdown]
 # ### Exercise: wait before you start
 #
-# *Code · 6 minutes · 2 points.* Write `warm_epsilon`, which returns ε for one epoch `k`. It is 1 up
-# to and including epoch `warm_up`. After that it falls by `rate` each epoch, but never below
-# `floor`.
+# *Code · 6 minutes · 2 points.* A *warm-up* is a first period of training in which ε stays at 1.
+# Write `warm_epsilon`, which returns ε for one epoch `k`. Up to and including epoch `warm_up`, ε is
+# 1. After that, ε falls by `rate` each epoch, but never below `floor`.
 
 
 # %% answer="warm_epsilon"
 def warm_epsilon(k, warm_up, rate, floor):
     ### BEGIN SOLUTION
-    # The decay's own clock starts when the warm-up ends, and is never negative.
+    # Count the epochs since the warm-up ended. During the warm-up, this count is 0.
     epochs_of_decay = max(0, k - warm_up)
     return max(floor, 1 - rate * epochs_of_decay)
     ### END SOLUTION
@@ -178,11 +178,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Work out how many epochs of decay there have been by epoch k. Then use the schedule of example 8 on that number.",
+            "Count the epochs from the end of the warm-up to epoch k. Then use that count in place of k in a formula like the one in example 8.",
         ),
         (
             "My ε is above 1 at the start",
-            "`k - warm_up` is negative during the warm-up. `max(0, ...)` keeps it from going below zero.",
+            "`k - warm_up` is negative during the warm-up. `max(0, ...)` replaces a negative number with 0.",
         ),
     ],
     mistakes=[
@@ -199,23 +199,23 @@ Exercise(
         Mistake(lambda k, *rest: warm_epsilon(k - 1, *rest), mistakes.EPOCH_OFF_BY_ONE),
         Mistake(
             lambda k, w, rate, floor: 1 - rate * max(0, k - w),
-            "This follows the line all the way down. Once it reaches the floor, ε should stay there.",
+            "Your ε keeps falling below the floor. When ε reaches the floor, it should stay there.",
         ),
         Mistake(
             lambda k, w, rate, floor: max(floor, 1 - rate * (k - w)),
-            "During the warm-up this gives an ε above 1, which is no probability. It should stay at 1.",
+            "During the warm-up, your ε is above 1, which is impossible for a probability. ε should stay at 1.",
         ),
         Mistake(
             lambda k, w, r, floor: max(floor, 1 - r * k) if k > w else 1,
-            "After the warm-up this jumps down, as if it had been falling since epoch 0. Count the decay from the end of the warm-up.",
+            "After the warm-up, your ε drops suddenly, as if it had been falling since epoch 0. Count the epochs from the end of the warm-up.",
         ),
         Mistake(
             lambda k, w, rate, floor: max(floor, (1 - rate) ** max(0, k - w)),
-            "This multiplies ε by a factor each epoch. Here it falls by the same amount, `rate`, each time.",
+            "Your code multiplies ε by a factor in each epoch. Here ε should fall by the same amount, `rate`, in each epoch.",
         ),
         Mistake(
             lambda k, w, rate, floor: max(floor, 1 - rate) if k > w else 1,
-            "This falls only once. It should fall by `rate` for each epoch since the warm-up.",
+            "Your ε falls only once. It should fall by `rate` in every epoch after the warm-up.",
         ),
     ],
     also_right=warm_epsilon_another_way,
@@ -224,38 +224,43 @@ Exercise(
 # %% [markdown]
 # ## Three shapes
 #
-# Bengio and colleagues, who proposed scheduled sampling in 2015 (arXiv 1506.03099), offered three
-# shapes of decay. (The *sampling* in the name is the coin. The model's own token may be sampled, or
-# chosen greedily.) In our letters:
+# The fall of ε is also called its *decay*. Bengio and colleagues proposed scheduled sampling in
+# 2015, with three shapes of decay:
 #
 # | shape | $\varepsilon(k)$ | you choose |
 # |---|---|---|
 # | linear | $\max(\text{floor},\; 1 - \text{rate} \cdot k)$ | the rate and the floor |
 # | exponential | $b^{\,k}$ | a base $b$ just below 1 |
-# | inverse sigmoid | $d \,/\, (d + e^{k/d})$ | a delay $d$ of at least 1 |
+# | inverse sigmoid (shaped like a backwards S) | $d \,/\, (d + e^{k/d})$ | a delay $d$ of at least 1 |
 #
-# The clock $k$ need not count epochs. In unit 2 it counts updates of the weights.
+# In unit 2, $k$ counts updates instead of epochs.
+#
+# The word *sampling* in "scheduled sampling" refers to tossing the coin. It does not name a
+# decoding strategy. The model can choose its own tokens by either greedy decoding or sampling.
 
 # %% forecast="teacher-at-the-end"
 MultipleChoice(
-    "All three are set to pass ε = 0.5 near epoch 40, and the line's floor is 0. Which has the most teacher left at epoch 100?",
+    "We set all three schedules to reach ε = 0.5 near epoch 40. The linear schedule has a floor of 0. Which schedule has the highest ε at epoch 100?",
     right=2,
     choices=[
-        ("Linear", "It lost one half in 40 epochs, so it loses the other half in 40 more."),
+        (
+            "Linear",
+            "The linear schedule falls by 0.5 in 40 epochs, so it reaches 0 after 40 more epochs.",
+        ),
         (
             "Exponential",
-            "It only halves again every 40 epochs. It is the quickest to start falling and the slowest to finish.",
+            "The exponential schedule halves ε every 40 epochs. Of the three schedules, it falls fastest at the start and ends highest.",
         ),
         (
             "Inverse sigmoid",
-            "It lingers near 1 at first, so it must be falling steeply by the time that it passes one half.",
+            "The inverse sigmoid stays near 1 at first. It must then fall steeply to reach 0.5 near epoch 40, and it soon comes close to 0.",
         ),
     ],
 )
 
 # %% [markdown]
-# Check your forecast. Then move the sliders: **which shapes can reach ε = 0 exactly, and which does
-# not start at exactly 1?**
+# Check your forecast. Then move the sliders. **Which shapes can reach exactly ε = 0? Which shape
+# does not start at exactly 1?**
 
 
 # %%
@@ -279,16 +284,15 @@ explore(
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# Only the line reaches 0; the other two come ever closer. The inverse sigmoid starts at
-# $d/(d+1)$, so with a small delay the teacher is partly gone from the first epoch.
+# Only the linear schedule reaches 0. The other two only approach 0. The inverse sigmoid starts at
+# $d/(d+1)$, which is clearly below 1 when the delay is small.
 #
 # </details>
 #
-# ### Exercise: aim an exponential
+# ### Exercise: choose the base
 #
-# *Code · 5 minutes · 2 points.* Nobody has a feeling for a base of 0.983. It is easier to say where
-# you want to be. Write `base_for`, which returns the base at which exponential decay reaches
-# `epsilon` at epoch `k`.
+# *Code · 5 minutes · 2 points.* You want an exponential schedule to reach the value `epsilon` at
+# epoch `k`. Write `base_for`, which returns the base that this schedule needs.
 
 
 # %% answer="base_for"
@@ -311,11 +315,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "On paper: base to the power k must equal epsilon. Solve for the base.",
+            "Start on paper. The base to the power k must equal epsilon. Solve this equation for the base.",
         ),
         (
             "How do I take a k-th root?",
-            "`x ** (1 / k)`. Mind the brackets: `x ** 1 / k` is x divided by k.",
+            "Write `x ** (1 / k)`. You need the brackets, because `x ** 1 / k` is x divided by k.",
         ),
     ],
     mistakes=[
@@ -324,15 +328,15 @@ Exercise(
         Mistake(lambda epsilon, k: epsilon**1 / k, mistakes.POWER_BRACKETS),
         Mistake(
             lambda epsilon, k: epsilon**k,
-            "This raises ε to the power k. You know the result of that power and want its base, so take a root.",
+            "Your code raises ε to the power k. But the base to the power k must equal ε, so take the k-th root of ε.",
         ),
         Mistake(
             lambda epsilon, k: 1 - (1 - epsilon) / k,
-            "This shares the fall equally among the epochs, as a line does. Exponential decay multiplies by the base each time.",
+            "Your code makes ε fall by the same amount in each epoch, like a linear schedule. Exponential decay multiplies ε by the base in each epoch.",
         ),
         Mistake(
             lambda epsilon, k: np.log(epsilon) / k,
-            "This is the logarithm of the base. One step is missing: take its exponential.",
+            "Your result is the logarithm of the base. Take its exponential to get the base.",
         ),
     ],
     also_right=base_for_another_way,
@@ -348,34 +352,40 @@ Exercise(
         right=1,
         choices=[
             (
-                "A beginner's own tokens are mostly noise",
-                "It first learns the task on good prefixes, and meets its own mistakes once they look like real ones.",
+                "An untrained model writes mostly wrong tokens",
+                "The model first learns the task from true prefixes. It reads its own errors later, when they are like the errors that it will make at inference.",
             ),
             (
                 "The loss is not defined at small ε",
-                "It is defined for any ε: each step is scored on the true token, whatever it was fed.",
+                "The loss is defined for any ε. Each step's loss uses the true token, whatever the step was fed.",
             ),
             (
                 "The model will be used at ε = 1 once it is trained",
-                "It is used at ε = 0. There is no teacher then.",
+                "A trained model is used at ε = 0, because nobody knows the true tokens at inference.",
             ),
         ],
     ),
     MultipleChoice(
-        "A library has a setting `sampling_probability`, the chance of feeding the model's own token. You want ε = 0.9. What do you set?",
+        "In one library, the setting `sampling_probability` is the probability of feeding the model's own token. You want ε = 0.9. Which value do you give this setting?",
         right=2,
         choices=[
             ("0.9", "That would feed the model's own token nine times out of ten."),
-            ("0.1", "It counts the other side of the coin, 1 − ε."),
-            ("1 / 0.9", "That is more than 1, so it cannot be a chance."),
+            ("0.1", "The setting is the probability of the model's own token, which is 1 − ε."),
+            ("1 / 0.9", "That number is more than 1, so it cannot be a probability."),
         ],
     ),
     MultipleChoice(
-        "Training ended with ε resting on a floor of 0.5. What is ε at inference?",
+        "Training ended with ε at its floor of 0.5. What is ε at inference?",
         right=3,
         choices=[
-            ("0.5", "The floor belongs to training. Who would supply the true tokens afterwards?"),
-            ("1", "That would need the true output, which is what we want the model for."),
+            (
+                "0.5",
+                "The floor applies only during training. Who would supply the true tokens at inference?",
+            ),
+            (
+                "1",
+                "ε = 1 needs the true output. If we had the true output, we would not need the model.",
+            ),
             ("0", "Inference is always self-fed, whatever the schedule was."),
         ],
     ),
@@ -384,13 +394,13 @@ Exercise(
 # %% [markdown]
 # ## Three lines to remember
 #
-# - A schedule is a curriculum: it starts near ε = 1 and lowers it as the model improves.
-# - A floor is a `max`. A line reaches it at epoch (1 − floor) / rate.
-# - Whatever the schedule, inference runs at ε = 0.
+# - A schedule is a curriculum: ε starts near 1, and falls as the model improves.
+# - A linear schedule reaches its floor at epoch (1 − floor) / rate.
+# - Inference always uses ε = 0, whatever the schedule was.
 #
 # ## Further reading
 #
 # - Bengio et al. (2015, arXiv 1506.03099), *Scheduled Sampling for Sequence Prediction with
 #   Recurrent Neural Networks*, section 2.4.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.
