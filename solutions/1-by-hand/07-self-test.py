@@ -1,10 +1,11 @@
 # %% [markdown]
 # # 07 · Test yourself
 #
-# **Can you do all eight without looking back?**
+# **Can you solve all eight cases without looking at the earlier lessons?**
 #
-# Five cards go over the main results of this unit, and then the drills give you new numbers for as
-# long as you like. Nothing here is marked. Keep a calculator at hand. The lesson takes about <!--time 07-->35 minutes<!---->.
+# Five question cards review this unit. Then the *drills* give you practice problems with new
+# numbers. Nothing here is graded. You need a calculator. The lesson takes about
+# <!--time 07-->35 minutes<!---->.
 
 # %%
 import course_utils as course
@@ -18,9 +19,8 @@ from course_utils.assess import MultipleChoice
 # %% [markdown]
 # ## Five cards
 #
-# Type an answer and press Enter. Only then can you open the card's working, and the next card
-# comes. You may write a number as `0.25`, `.25`, `0,25`, `1/4`, `25%` or `2.5e-1`. Keep three
-# decimals.
+# Type an answer, and press Enter. Keep three decimal places. You can then open the calculation, and
+# the next card appears. You may write a number as `0.25`, `.25`, `0,25`, `1/4`, `25%` or `2.5e-1`.
 
 # %%
 recall_cards()
@@ -28,13 +28,14 @@ recall_cards()
 # %% [markdown]
 # ## Drills
 #
-# The tiles are the [matrix of lesson 01](01-loss-curve.ipynb#The-matrix). A tile is mastered when
-# you have solved two of its problems in a row, each at the first try and without opening the
-# working. A kind that you miss or skip comes back soon, with other numbers. **Can you fill the
-# map?**
+# The map below has one box for each case in the
+# [matrix of lesson 01](01-loss-curve.ipynb#The-matrix). A case is *mastered* when you solve two of
+# its problems in a row. You must solve each problem at the first try, without pressing *Show the
+# working*. If you skip a problem or get it wrong, a similar problem soon follows. **Can you master
+# all eight cases?**
 #
-# The map starts empty each time that you run the cell, so come back tomorrow and see what has
-# stuck.
+# The map remembers your results. When you return, it first offers a few cases that you got wrong or
+# have not practised recently.
 
 # %%
 Drills()
@@ -50,15 +51,15 @@ Drills()
         choices=[
             (
                 "The same loss on ten times as much new data",
-                "That makes the number more exact, but it would still never see a token of the model's own.",
+                "More data makes the number more exact, but the model would still never read its own tokens.",
             ),
             (
-                "A self-fed run of the same weights",
-                "The difference between the two is the gap. Measure it before you change anything.",
+                "The self-fed loss of the same model",
+                "The self-fed loss minus the forced loss is the loss gap. Measure the gap before you change anything.",
             ),
             (
                 "Training again at ε = 0.5",
-                "Perhaps later. So far nothing shows that there is a problem to cure.",
+                "Training again may be useful later. So far, nothing shows that the model has a problem.",
             ),
         ],
     ),
@@ -67,31 +68,34 @@ Drills()
         right=1,
         choices=[
             (
-                "A long one with a wrong token near its start",
-                "The most steps are left to read the error back.",
+                "A long output with a wrong token near its start",
+                "An early error is in the prefix of many later steps, and it can raise the loss of each of them.",
             ),
-            ("A long one whose only wrong token is its last", "No step ever reads that token."),
             (
-                "A long one with no wrong token",
+                "A long output in which only the last token is wrong",
+                "No step ever reads that token.",
+            ),
+            (
+                "A long output with no wrong token",
                 "Then both runs are fed the same tokens, and the gap is exactly 0.",
             ),
         ],
     ),
     MultipleChoice(
-        "One step of a self-fed run has a loss of 14, and the others are near 0.1. What happened at that step?",
+        "One step of a self-fed run has a loss of 14. The other steps have losses near 0.1. What happened at the step with the large loss?",
         right=3,
         choices=[
             (
-                "The model was about 140 times less sure than usual",
-                "The loss is a logarithm. Each 2.3 nats is a factor of ten.",
+                "The true token's p was about 140 times lower than usual",
+                "The loss is a logarithm. Each time that the loss rises by 2.3, p is divided by ten.",
             ),
             (
-                "The probability was exactly 0",
-                "That would cost infinity, or the cap if it were clamped.",
+                "The true token's p was exactly 0",
+                "At p = 0 the loss would be infinite. With clamping, the loss would be −log of the floor.",
             ),
             (
-                "The true token got about one in a million",
-                "14 is about six times 2.3. One confident mistake can outweigh a hundred good steps.",
+                "The true token's p was about one in a million",
+                "Dividing p by ten adds 2.3 to the loss, and 14 is about six times 2.3. One very small p can add more loss than a hundred good steps together.",
             ),
         ],
     ),
@@ -100,15 +104,16 @@ Drills()
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Cross-entropy loss: $-\log p$ for a step, the sum for a sequence, the mean to compare lengths.
-# - Loss gap: self-fed minus forced, for the same weights on the same target.
-# - ε: the chance of the true token, with one coin for each step after the first.
+# - A step's loss is $-\log p$. Add the step losses for a sequence, and use their mean to compare
+#   sequences of different lengths.
+# - The loss gap is the self-fed loss minus the forced loss, with the same weights and target.
+# - ε is the probability of feeding the true token. Each step after the first has its own coin.
 #
-# So far we have handed you the probabilities. In unit 2 a real model supplies them.
+# In unit 2, the probabilities will come from a real model.
 #
 # ## Further reading
 #
-# - Goodfellow, Bengio and Courville (2016), *Deep Learning*, sections 10.2 and 10.4: recurrent
-#   networks, teacher forcing and encoder–decoders, as a textbook tells them.
+# - Goodfellow, Bengio and Courville (2016), *Deep Learning*, sections 10.2 and 10.4, covers RNNs,
+#   teacher forcing and encoder–decoders.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.
