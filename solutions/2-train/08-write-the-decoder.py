@@ -3,9 +3,9 @@
 #
 # **Where, in real code, is the teacher?**
 #
-# So far we handed you the probabilities. Now a network will produce them. You will see all of that
-# network, write the four small pieces that decide what it is fed and how it is scored, train it
-# with them, and plant a mistake in its output. You need no experience of PyTorch. The lesson takes about <!--time 08-->2 hours<!---->; *Train with your pieces* makes a good start for a second sitting.
+# Until now, we gave you the probabilities. In this lesson a neural network produces them. You will
+# write four small functions, and use them to train and run that network. We use the library
+# PyTorch, but you need no experience of it. The lesson takes about <!--time 08-->2 hours<!---->.
 
 # %%
 import torch
@@ -17,7 +17,7 @@ from course_utils import models, plots, yours_or_ours
 from course_utils.models import END, PAD, START
 
 course.keep_your_work()
-torch.set_num_threads(1)  # so small a network runs best on one core
+torch.set_num_threads(1)  # a network this small runs fastest on one processor core
 
 # %% for_specs=true
 import math
@@ -34,10 +34,10 @@ from course_utils.models.tokens import until_end
 # %% [markdown]
 # ## Tokens in a tensor
 #
-# The task is that of lesson 05: read some digits, and write them backwards. Each digit is a token,
-# and the list of all the tokens that a model knows is its **vocabulary**. A network reads numbers,
-# so each token has an **id**, its place in that list. Three ids are special, and the digits come
-# after them. That is why a digit's id is not the digit itself.
+# The task is to read some digits and write them backwards. Each digit is a token. The list of all
+# tokens is the **vocabulary**, and a token's **id** is its position in that list. The list begins
+# with three special tokens: `PAD`, the start token `START` and the end token `END`. The digit 0
+# therefore has the id 3.
 
 # %%
 task = models.Reversal()
@@ -47,8 +47,9 @@ for digits in ("538467", "902"):
     print(f"{digits:>6}: source ids {source}, target ids {target}")
 
 # %% [markdown]
-# We train on a **batch** of examples at once, one to a row. Rows must be equally long, so the short
-# ones are filled up with `PAD`. Every target ends in `END`, and none holds `START`.
+# We train on a **batch** of several examples, with one example in each row. Rows must be equally
+# long, so we fill short rows with the token `PAD`. This is **padding**. We call all other tokens
+# *real* tokens.
 
 # %%
 targets = torch.tensor([[10, 9, 7, 11, 6, 8, END], [5, 3, 12, END, PAD, PAD, PAD]])
@@ -57,46 +58,43 @@ print("the first step of each row:", targets[:, 0])
 print("the real tokens:", targets[targets != PAD])
 
 # %% [markdown]
-# A **tensor** is PyTorch's array. It is indexed like numpy's, but it also remembers how it was
-# computed, so that PyTorch can find gradients. These are the tools that you will need.
+# A **tensor** is PyTorch's version of a numpy array. It also remembers how it was computed, so that
+# PyTorch can find gradients. You will need these tools.
 #
-# | to do this | numpy | PyTorch |
-# |---|---|---|
-# | fill a table | `np.full((2, 3), 7)` | `torch.full((2, 3), 7)` |
-# | join tables side by side | `np.concatenate([a, b], axis=1)` | `torch.cat([a, b], dim=1)` |
-# | find the largest entry's place | `a.argmax(axis=-1)` | `a.argmax(dim=-1)` |
-# | choose entry by entry | `np.where(mask, a, b)` | `torch.where(mask, a, b)` |
-# | draw evenly from 0 to 1 | `generator.random((2, 3))` | `torch.rand((2, 3), generator=generator)` |
-# | make a table (B·T, V) of a tensor (B, T, V) | `a.reshape(-1, V)` | `a.flatten(0, 1)` |
-# | make a copy | `a.copy()` | `a.clone()` |
-# | turn `True` and `False` into numbers | not needed | `a.float()`, or `a.long()` for whole ones |
-# | get a plain Python number | `a.item()` | `a.item()`, which forgets the gradient |
+# | to do this | write |
+# |---|---|
+# | fill a table with 7s | `torch.full((2, 3), 7)` |
+# | join tables side by side (`dim` is numpy's `axis`) | `torch.cat([a, b], dim=1)` |
+# | find the position of the largest entry | `a.argmax(dim=-1)` |
+# | take entries from `a` where `mask` is `True`, and from `b` elsewhere | `torch.where(mask, a, b)` |
+# | draw uniform random numbers between 0 and 1 | `torch.rand((2, 3), generator=generator)` |
+# | make a copy | `a.clone()` |
+# | turn `True` and `False` into numbers | `a.float()`, or `a.long()` for integers |
+# | get a Python number, without its gradient | `a.item()` |
+#
 # ## The network
 #
-# Here is the encoder–decoder of lesson 05 as it is really built. It has three kinds of layer.
+# The encoder–decoder of lesson 05 is built from three kinds of **layer**. A layer is a function
+# with weights that training adjusts.
 #
-# - An **embedding** is a table with a row of 32 numbers for each token. It swaps each id for its
-#   row. An id is only a name, but rows can be alike or unlike, and training chooses them.
-# - An **LSTM** is the usual kind of RNN. At each step it reads one such row and makes a new hidden
-#   state, here of 64 numbers. It also carries a second list of 64, the *cell*, which helps it to
-#   remember for longer. In code, `state` is the pair of them.
-# - A **linear layer** turns each hidden state into 13 weighted sums, one for each token of the
-#   vocabulary. These scores are the **logits** of lesson 04, and softmax makes probabilities of
-#   them.
+# - An **embedding** replaces each token id with a list of 32 learned numbers.
+# - An **LSTM** (long short-term memory) is a common kind of RNN. At each step it reads one such
+#   list, and makes a new hidden state of 64 numbers. It also keeps a second memory, the *cell
+#   state*, which helps it to remember for longer. In the code, `state` holds both memories.
+# - A **linear layer** computes 13 weighted sums of the hidden state, one for each token of the
+#   vocabulary. These scores are the **logits**. Softmax turns them into probabilities.
 #
-# ![Source ids pass through an embedding and the encoder LSTM, which gives the context. Input ids pass through another embedding and the decoder LSTM, which starts from the context. A linear layer gives the logits, and cross-entropy with the target gives the loss.](attachment:layers.png)
+# ![Source ids pass through an embedding and the encoder LSTM, which gives the context. Input ids pass through another embedding and the decoder LSTM, which starts from the context. A linear layer gives the logits. The logits and the target give the cross-entropy loss.](attachment:layers.png)
 #
-# In PyTorch a network is a class built on `nn.Module`. `__init__` makes the layers, whose weights
-# start at random. `forward` says how data flows through them, and runs when you call the network
-# like a function. Each comment gives the shape of what its line makes, for B examples with S source
-# tokens and T steps. Three pieces of notation are new:
+# In PyTorch, a network is a subclass of `nn.Module`. `__init__` makes the layers, with random
+# weights. `forward` runs when you call the network like a function.
 #
-# - `batch_first=True` tells an LSTM that the first axis of its input counts the examples, and the
-#   second the steps.
-# - `context[None]` adds an axis of length 1 in front, so (B, 64) becomes (1, B, 64). An LSTM wants
-#   that axis, which counts its layers.
-# - `hidden[rows, last]` takes one step from each row: step `last[0]` of row 0, step `last[1]` of
-#   row 1, and so on.
+# The comments give the shape of each result. B is the number of examples, S is the number of source
+# tokens, and T is the number of steps.
+#
+# - `batch_first=True` tells an LSTM that each row of its input is one example.
+# - `context[None]` adds an axis that the LSTM requires, so (B, 64) becomes (1, B, 64).
+# - `hidden[rows, last]` takes step `last[0]` from row 0, step `last[1]` from row 1, and so on.
 
 
 # %%
@@ -113,8 +111,8 @@ class Seq2Seq(nn.Module):
         embedded = self.source_embedding(source)  # (B, S, 32)
         hidden, _ = self.encoder(embedded)  # (B, S, 64): the hidden state after each token
         rows, last = torch.arange(len(source)), (source != PAD).sum(dim=1) - 1  # (B,), (B,)
-        context = hidden[rows, last]  # (B, 64): the one after the last real token
-        return context[None], context[None]  # the decoder's first hidden state and cell
+        context = hidden[rows, last]  # (B, 64): the hidden state after the last real token
+        return context[None], context[None]  # both memories of the decoder start as the context
 
     def decode(self, inputs, state):  # (B, T), where T may be 1
         embedded = self.target_embedding(inputs)  # (B, T, 32)
@@ -127,11 +125,11 @@ class Seq2Seq(nn.Module):
 
 
 # %% [markdown]
-# To keep things short, the decoder's hidden state and its cell both start from the context. Most
-# code hands over the encoder's own pair.
+# The encoder's last hidden state is the context. To keep the code short, both memories of the
+# decoder start as copies of the context.
 #
-# Run it, untrained, for the first step of four examples. **Before you do: what shape will the
-# logits have, and about what probability will each token get?**
+# The next cell runs the untrained network for one step, on four examples. **What shape will the
+# logits have? Roughly what probability will each token get?**
 
 # %%
 # demo: the shapes
@@ -145,31 +143,30 @@ print("probabilities:", first_logits[0, 0].softmax(dim=-1).detach().numpy().roun
 print("weights:", sum(weights.numel() for weights in network.parameters()))
 
 # %% [markdown]
-# Each token gets about 1/13, for the network knows nothing yet. Notice that the class has no
-# teacher in it. `decode` reads whatever `inputs` it is given, so it is we who decide.
-#
+# Each token gets about 1/13, because the network knows nothing yet. Notice that the class contains
+# no teacher. `decode` reads whatever `inputs` we give it.
 #
 # ## The shift
 #
-# A decoder takes one token in at each step, and is scored on one token. Suppose that we are
-# careless, and give it the same tensor as its inputs and as its targets.
+# At each step, a decoder is fed one input token and is scored on one target token. Suppose that we
+# carelessly use the same tensor for the inputs and the targets.
 
 # %% forecast="unshifted-training"
 MultipleChoice(
-    "Each step is fed the very token that it is scored on. What will the training loss do?",
+    "Each step is fed the same token that it must predict. What will the training loss do?",
     right=1,
     choices=[
         (
-            "Fall almost to 0, and fast",
-            "The model only has to copy its input. The curve looks splendid, and at inference, with nothing to copy, the model is helpless. Distrust a loss that seems too good.",
+            "It will quickly fall almost to 0",
+            "The model only has to copy its input. At inference there is no answer to copy, so the model fails. Be suspicious of a loss that seems too good.",
         ),
         (
-            "Stay high, since inputs and targets are out of step",
-            "They are too well in step: the answer is in the input.",
+            "It will stay high, because the inputs are wrong",
+            "The inputs are wrong, but they make the task easy. Each input is the answer for its step.",
         ),
         (
-            "Nothing: PyTorch will stop with an error",
-            "The shapes match, so nothing complains. That is what makes this bug dangerous.",
+            "There will be no loss, because PyTorch will raise an error",
+            "The shapes match, so PyTorch raises no error. This makes the bug hard to notice.",
         ),
     ],
 )
@@ -177,13 +174,13 @@ MultipleChoice(
 # %% [markdown]
 # <details><summary>What happens</summary>
 #
-# The model learns to copy its input. Its loss falls almost to 0, and at inference, with nothing to
-# copy, it is helpless.
+# The model learns to copy its input, so its loss falls almost to 0. At inference there is no answer
+# to copy, and the model fails.
 #
 # </details>
 #
-# Under teacher forcing each step is fed the ground truth of the step before, and the first step is
-# fed the start token. Every input is known before the model runs, so we can build them all at once.
+# Under teacher forcing, the first step is fed the start token. Every later step is fed the target
+# of the previous step. The inputs are therefore the targets, **shifted** one step to the right.
 #
 # | step | 1 | 2 | 3 | 4 |
 # |---|---|---|---|---|
@@ -193,8 +190,8 @@ MultipleChoice(
 # ### Exercise: build the inputs
 #
 # *Code · 12 minutes · 2 points.* Write `shift_right`. It takes a tensor of target ids, of shape
-# (batch, steps), and returns the forced inputs as a new tensor of ids of the same shape. Treat
-# every row alike: padding moves along with the rest.
+# (batch, steps). Return the inputs as a new tensor of the same shape. Shift the padding like any
+# other token.
 
 
 # %% answer="shift_right"
@@ -208,7 +205,7 @@ def shift_right(target):
 
 # %% spec="shift_right" points=2
 TARGET_OVERWRITTEN = Advice(
-    "This changes `target` itself, which the loss still needs. Build a new tensor, or work on `target.clone()`.",
+    "Your code changes `target` itself, but the loss still needs the original. Build a new tensor, or work on a copy made by `target.clone()`.",
     see="The shift",
 )
 
@@ -231,33 +228,33 @@ Exercise(
     hints=[
         (
             "What goes where?",
-            "The first column of the result is all `START`. After it come the columns of `target`, except for one. Which true token is never fed?",
+            "The first column of the result is all `START`. The other columns come from `target`, but one column of `target` is left out. Which true token is never fed?",
         ),
         (
             "How do I say that in PyTorch?",
-            "`target[:, :-1]` is every column but the last. `torch.full((len(target), 1), START)` is one column of start tokens. Join the two along `dim=1`.",
+            "`target[:, :-1]` is every column except the last. `torch.full((len(target), 1), START)` is one column of start tokens. Join these two tensors with `torch.cat` and `dim=1`.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda target: target,
-            "Nothing has moved, so each step would be fed the token that it must predict. The inputs run one step behind the targets.",
+            "Nothing has moved, so each step would be fed the token that it must predict. Move the tokens one step to the right.",
         ),
         Mistake(
             lambda target: shift_right(shift_right(target)),
-            "This is shifted twice, so each step is fed the token from two steps back. One start token is enough.",
+            "This is shifted twice, so each step is fed the token from two steps earlier. One start token is enough.",
         ),
         Mistake(
             lambda target: torch.cat([target[:, 1:], 0 * target[:, :1]], dim=1),
-            "This is shifted to the left, so each step is fed a token from the future. Move the tokens to the right.",
+            "This is shifted to the left, so each step is fed a token from a later step. Move the tokens to the right.",
         ),
         Mistake(
             lambda target: target.roll(1, dims=1),
-            "The last column has wrapped round to the front. The first step should be fed `START`.",
+            "The last column has moved to the front. The first step should be fed `START`.",
         ),
         Mistake(
             lambda target: with_first_column(START, target[:, 1:]),
-            "`START` has replaced the first token, and the rest have not moved. It is the last column that should go.",
+            "`START` has replaced the first token, and the other tokens have not moved. Keep the first token, and remove the last column.",
         ),
         Mistake(
             lambda target: with_first_column(PAD, target[:, :-1]),
@@ -272,7 +269,7 @@ Exercise(
         Mistake(lambda target: shift_right(target).tolist(), mistakes.IDS_NOT_A_TENSOR),
         Mistake(
             lambda target: shift_right(target.T).T,
-            "This moves whole rows down. The steps run along each row, which is `dim=1`.",
+            "This moves whole rows down. Move the tokens within each row, along `dim=1`.",
         ),
         Mistake(
             lambda target: with_first_column(END, target[:, :-1]),
@@ -280,7 +277,7 @@ Exercise(
         ),
         Mistake(
             lambda target: shift_right(target).masked_fill(target == PAD, PAD),
-            "The padding has stayed where it was. Treat every row alike, so that it moves along with the rest.",
+            "The padding has stayed where it was. Shift the padding like any other token.",
         ),
     ],
     also_right=shift_right_another_way,
@@ -289,15 +286,13 @@ Exercise(
 )
 
 # %% [markdown]
-# Those few lines are all there is to teacher forcing. You will not find the word in most training
-# code, only the shift.
+# In code, teacher forcing is just this shift.
 #
 # ## The masked loss
 #
-# At each step the model gives one logit for each token of the vocabulary. As in lesson 04,
-# log-softmax turns logits into $\log p$, and the loss picks out the true token's entry. PyTorch's
-# `cross_entropy` does both jobs, so it must be given **raw logits**. Here are three steps, with a
-# vocabulary of four tokens.
+# The loss of a step is $-\log p$, where $p$ is the true token's probability. PyTorch's
+# `cross_entropy` applies softmax itself, so you must give it **logits, not probabilities**. Here
+# are three steps, with a vocabulary of four tokens.
 
 # %%
 logits = torch.tensor([[0.0, 0.0, 1.0, 2.0], [0.0, 1.0, 3.0, 0.0], [4.0, 0.0, 0.0, 0.0]])
@@ -308,23 +303,24 @@ for step_logits, token in zip(logits, true_tokens, strict=True):
 print(f"cross_entropy, their mean: {cross_entropy(logits, true_tokens):.3f}")
 
 # %% [markdown]
-# The third step is padding. It is easy to predict and it means nothing, yet it has pulled the mean
-# down. If we count it, the loss depends on which examples happen to share a batch. The end token
-# is different: a model that is not scored on it never learns to stop.
+# The third step is padding. Its loss tells us nothing about the task, but it has lowered the mean.
+# A **masked loss** leaves the padding out. The end token must still count, or the model will never
+# learn to stop.
 #
 # ### Exercise: score the real tokens
 #
 # *Code · 12 minutes · 3 points.* Write `masked_loss`. `logits` has the shape (batch, steps,
 # vocabulary), and `target` has the shape (batch, steps). Return the mean of $-\log p$ over all the
-# tokens of the batch that are not padding. Keep it a tensor, because we will train on it. Note that
-# `cross_entropy` wants a table with one row of logits for each token, and a flat list of the true
-# ids. Its `ignore_index=` names an id to leave out. The logits may be large, as in lesson 04.
+# real tokens of the batch. Return it as a tensor, because training needs its gradient.
+#
+# `cross_entropy` needs logits of shape (tokens, vocabulary), and true ids of shape (tokens,). Your
+# function must also work for very large logits.
 
 
 # %% answer="masked_loss"
 def masked_loss(logits, target):
     ### BEGIN SOLUTION
-    # A mask picks out the real tokens, and leaves one row of logits for each.
+    # `real` is True for the real tokens. Indexing with it keeps one row of logits for each.
     real = target != PAD
     return cross_entropy(logits[real], target[real])
     ### END SOLUTION
@@ -332,13 +328,13 @@ def masked_loss(logits, target):
 
 # %% spec="masked_loss" points=3
 NO_GRADIENT = Advice(
-    "The value is right, but its gradient is lost, so it cannot train a model. Stay with tensors: no `.item()`, `float()`, `.detach()` or new `torch.tensor(...)` on the way from the logits.",
+    "The value is right, but its gradient is lost, so it cannot train a model. Do not use `.item()`, `float()`, `.detach()` or a new `torch.tensor(...)` on anything that you compute from the logits.",
     see="Tokens in a tensor",
 )
 
 
 SOFTMAX_THEN_LOG = Advice(
-    "This works for small logits. With large ones, a probability rounds to 0 or `exp` overflows before the log is taken. `cross_entropy` and `log_softmax` work from the logits, and stay exact.",
+    "This works only for small logits. With large logits, a probability is rounded to 0, or `exp` overflows, before you take the log. Use `cross_entropy` or `log_softmax`, which avoid both problems.",
     see="Example 6: a probability near zero",
     lesson="04",
 )
@@ -394,15 +390,15 @@ Exercise(
     hints=[
         (
             "Which tokens count?",
-            "`target != PAD` is a table of True and False with the shape of `target`. It is True for the tokens that count, the end token among them.",
+            "`target != PAD` is a table of True and False with the shape of `target`. Such a table is called a mask. It is True for the real tokens, including the end token.",
         ),
         (
-            "`cross_entropy` complains about sizes",
-            "It wants logits of shape (tokens, vocabulary) and targets of shape (tokens,). Indexing a tensor with a mask keeps the True places and lays them out in one list.",
+            "`cross_entropy` raises an error about sizes",
+            "It needs logits of shape (tokens, vocabulary) and targets of shape (tokens,). If you index a tensor with a mask, you get one list of the entries where the mask is True.",
         ),
         (
-            "Nearly there",
-            "If `real` is your mask, `logits[real]` and `target[real]` have just those shapes. `cross_entropy` takes the mean for you.",
+            "How do I finish?",
+            "If `real` is your mask, `logits[real]` and `target[real]` have the shapes that `cross_entropy` needs. `cross_entropy` takes the mean for you.",
         ),
     ],
     mistakes=[
@@ -410,7 +406,7 @@ Exercise(
         Mistake(lambda x, y: token_losses(x, y).mean(), mistakes.PADDING_IN_THE_DIVISOR),
         Mistake(
             lambda x, y: masked_loss(x.softmax(-1), y),
-            "This applies softmax before `cross_entropy`, which applies it again. Pass the raw logits.",
+            "This applies softmax before `cross_entropy`, which applies softmax again. Pass the logits unchanged.",
         ),
         Mistake(
             lambda x, y: token_losses(x, y).sum(),
@@ -423,7 +419,7 @@ Exercise(
         Mistake(lambda x, y: masked_loss(x, y.masked_fill(y == END, PAD)), mistakes.END_MASKED),
         Mistake(
             lambda x, y: -x.log_softmax(1).gather(2, y[..., None])[y != PAD].mean(),
-            "The softmax runs across the steps. It should run across the vocabulary, which is `dim=-1`.",
+            "Your softmax is taken over the steps. Take it over the vocabulary, which is `dim=-1`.",
         ),
         Mistake(lambda x, y: -masked_loss(x, y), mistakes.SIGN),
         Mistake(lambda x, y: masked_loss(x, y).item(), NO_GRADIENT),
@@ -433,7 +429,7 @@ Exercise(
         ),
         Mistake(
             lambda x, y: -x.gather(2, y[..., None])[y != PAD].mean(),
-            "This takes the logits for log-probabilities. They still need `log_softmax`.",
+            "This treats the logits as if they were log-probabilities. Apply `log_softmax` to them first.",
         ),
         Mistake(
             lambda x, y: -x.softmax(-1).gather(2, y[..., None])[y != PAD].mean(), mistakes.NO_LOG
@@ -459,32 +455,30 @@ Exercise(
 # %% [markdown]
 # ## The coins
 #
-# With ε below 1, a coin decides what each step is fed. `True` means the teacher's token, and
-# `False` means the model's own. Here the coins are fixed, so that you can see them act.
+# When ε is below 1, we toss a coin to decide what each step is fed. `True` means the teacher's
+# token, and `False` means the model's own token. This example uses fixed coins.
 
 # %%
 teachers = torch.tensor([[10, 9, 7, 11], [5, 3, 12, 4]])
-own = torch.tensor([[-1, -1, -1, -1], [-1, -1, -1, -1]])  # −1 stands out; it is no real id
+own = torch.tensor([[-1, -1, -1, -1], [-1, -1, -1, -1]])  # −1 is not an id, but it is easy to see
 coins = torch.tensor([[True, False, True, True], [True, True, False, False]])
 print(torch.where(coins, teachers, own))
 
 # %% [markdown]
-# Each token gets a coin of its own, as in Bengio and colleagues' paper. Some tutorials toss one
-# coin for a whole sentence. That is another method: each prefix is then wholly true or wholly the
-# model's, and never a mixture. Either way the model meets its own slips. But with a coin for each
-# token, the teacher may step in after one, so a poor model is less often lost for the whole row.
+# We toss a separate coin for each token, so one prefix can mix true tokens with the model's own.
+# Some tutorials toss one coin for a whole sentence, which is a different method.
 #
 # ### Exercise: toss them
 #
-# *Code · 9 minutes · 2 points.* Write `toss_coins`. Return a tensor of the given `shape`, in which
-# each entry is `True` with probability `epsilon`, whatever the others are. Draw from `generator`,
-# so that the same seed gives the same run.
+# *Code · 9 minutes · 2 points.* Write `toss_coins`. Return a tensor of the given `shape`. Each
+# entry must be `True` with probability `epsilon`, independently of the other entries. Draw your
+# random numbers from `generator`, so that the same seed gives the same coins.
 
 
 # %% answer="toss_coins"
 def toss_coins(shape, epsilon, generator):
     ### BEGIN SOLUTION
-    # A number drawn evenly from 0 to 1 falls below ε with probability ε.
+    # A uniform random number between 0 and 1 is below ε with probability ε.
     return torch.rand(shape, generator=generator) < epsilon
     ### END SOLUTION
 
@@ -503,7 +497,7 @@ ONE_COIN_A_BATCH = Advice(
     see="The coins",
 )
 NORMAL_DRAWS = Advice(
-    "These numbers come from a bell curve, as `randn` draws them. `rand` draws evenly from 0 to 1.",
+    "These numbers come from a normal distribution, which is what `randn` uses. Use `rand`, which draws uniformly between 0 and 1.",
     see="The coins",
 )
 SAME_COINS_EACH_CALL = Advice(
@@ -511,7 +505,7 @@ SAME_COINS_EACH_CALL = Advice(
     see="The coins",
 )
 GENERATOR_IGNORED = Advice(
-    "The coins are fair, but the same seed does not give the same coins. Draw from `generator`, by passing `generator=generator`.",
+    "The probabilities are right, but the same seed does not give the same coins. Draw from `generator`, by passing `generator=generator`.",
     see="The coins",
 )
 
@@ -563,11 +557,13 @@ def fault_in(coins, epsilon):
         return f"{coins.mean():z.0%} of your coins are True, and about {epsilon:z.0%} should be."
     places = coins.reshape(len(coins), -1).T
     if not all(occurs(place, epsilon) for place in places):
-        return "Some places come up True more often than others. Each should have the chance ε."
+        return "Some entries are True more often than others. Each entry should be True with probability ε."
     agreement = epsilon**2 + (1 - epsilon) ** 2
     pairs = len(places) // 2
     if not occurs(places[: 2 * pairs : 2] == places[1 : 2 * pairs : 2], agreement):
-        return "Neighbouring coins depend on each other. Each should be tossed on its own."
+        return (
+            "Neighbouring coins depend on each other. Draw a separate random number for each coin."
+        )
     return None
 
 
@@ -593,12 +589,12 @@ Exercise(
     hidden=[{"shape": (4, 5), "epsilon": 0.3}, {"shape": (5, 2), "epsilon": 0.9}],
     hints=[
         (
-            "Where does the chance come from?",
-            "The table of tools shows how to draw numbers evenly from 0 to 1. Draw one for each entry of `shape`.",
+            "Where do the random numbers come from?",
+            "The table in “Tokens in a tensor” shows how to draw uniform random numbers between 0 and 1. Draw a tensor of them with the given `shape`.",
         ),
         (
             "How does a number become a coin?",
-            "What share of such numbers falls below 0.8? Comparing a tensor with a number gives a tensor of True and False.",
+            "What fraction of uniform random numbers between 0 and 1 is below 0.8? Comparing a tensor with a number gives a tensor of True and False.",
         ),
     ],
     mistakes=[
@@ -619,11 +615,9 @@ Exercise(
 # %% [markdown]
 # ## The free run
 #
-# At inference there is no batch of inputs to prepare, so the decoder goes one step at a time, and
-# carries its state from each to the next. The function `step(token, state)` feeds it one token id,
-# and returns the logits for the next token together with the new state. (It is one step of the
-# decoder. The optimiser's `step()`, further down, is PyTorch's name for something else.) This loop
-# makes a *forced* run of one example.
+# At inference the inputs are not known in advance, so the decoder runs one step at a time. The
+# function `step(token, state)` feeds the decoder one token id. It returns the logits for the next
+# token, and the new state. The loop below uses `step` to make a *forced* run.
 
 
 # %%
@@ -637,17 +631,16 @@ def forced_run(step, state, target):
 
 
 # %% [markdown]
-# It leans on the target twice: for what to feed, and for when to stop. At inference there is no
-# target.
+# The loop uses the target for two decisions: what to feed, and when to stop. A **free run**, or
+# self-fed run, must make both decisions without the target's tokens.
 #
 # ### Exercise: take the teacher out
 #
 # *Code · 30 minutes · 3 points.* Write `free_run`, which decodes greedily with no teacher. Return
-# the list of token ids that the model says, up to and including its first `END`. A model may never
-# say `END`, so every real loop has a length limit. In a product that is a fixed number, chosen with
-# no sight of the target. Here, so that the check can vary it, the limit is `2 * len(target)`
-# tokens. Use `target` for nothing else: its tokens are never fed, and a run that says `END` early
-# or late must be allowed to.
+# the list of token ids that the model writes, up to and including its first `END`.
+#
+# Some models never write `END`, so the loop needs a length limit. Real systems use a fixed number.
+# In this exercise, write at most `2 * len(target)` tokens. Do not use `target` for anything else.
 
 
 # %% answer="free_run"
@@ -656,7 +649,7 @@ def free_run(step, state, target):
     token, output = START, []
     for _ in range(2 * len(target)):
         logits, state = step(token, state)
-        token = int(logits.argmax())  # what it says now is what it is fed next
+        token = int(logits.argmax())  # this output is also the next input
         output.append(token)
         if token == END:  # the model decides when to stop
             break
@@ -666,18 +659,19 @@ def free_run(step, state, target):
 
 # %% spec="free_run" points=3
 TRUE_TOKEN_AT_INFERENCE = Advice(
-    "After the model slipped, your loop fed it the true token. In use nobody knows that token: feed what the model said.",
+    "After the model made an error, your loop fed it the true token. At inference nobody knows the true token. Feed the token that the model wrote.",
     see="The free run",
 )
 NO_STOP_AT_END = Advice(
-    "The loop goes on after the model has said `END`. Stop there.", see="The free run"
+    "The loop continues after the model has written `END`. Stop at the first `END`.",
+    see="The free run",
 )
 NO_LENGTH_LIMIT = Advice(
     "This model never says `END`, and your loop would run for ever. Stop at `2 * len(target)` tokens.",
     see="The free run",
 )
 STATE_NOT_CARRIED = Advice(
-    "Each step gets the first state again, so the model forgets what it has read. Pass on the state that `step` returns.",
+    "Each step gets the first state again, so the model forgets what it has read. Give each step the state that the previous step returned.",
     see="The free run",
 )
 RUN_WITHOUT_START = Advice("The first step should be fed `START`.", see="The free run")
@@ -701,7 +695,9 @@ def observe_run(function, the_model_says, target):
                 raise Wrong(STATE_NOT_CARRIED if calls > 1 else RUN_WITHOUT_START)
             if target[t - 1 : t] == [token]:
                 raise Wrong(TRUE_TOKEN_AT_INFERENCE)
-            raise Wrong(f"Step {t + 1} should be fed the token that step {t} found likeliest.")
+            raise Wrong(
+                f"Step {t + 1} should be fed the token that had the largest logit at step {t}."
+            )
         logits = one_hot(torch.tensor(script[t + 1]), max(script + target) + 1)
         return logits.float(), (*state, token)
 
@@ -762,7 +758,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Copy `forced_run`, and find the two lines that use the target's tokens. Both must change.",
+            "Copy `forced_run`, and find the two lines that use the target's tokens. You must change both lines.",
         ),
         ("What is fed next?", "The token that you have just added to the output."),
         (
@@ -778,21 +774,21 @@ Exercise(
         Mistake(faulty_run(first=PAD), RUN_WITHOUT_START),
         Mistake(
             lambda *given: free_run(*given)[: len(given[2])],
-            "The run is cut off at the target's length, which hides outputs that are too long. Allow `2 * len(target)` tokens.",
+            "Your loop stops at the target's length, so it would hide outputs that are too long. Allow `2 * len(target)` tokens.",
         ),
         Mistake(
             lambda *given: [t for t in free_run(*given) if t != END],
-            "The output should include the model's `END`. That is how we tell a finished run from one that was cut off.",
+            "The output should include the model's `END`. It shows that the model stopped by itself, and was not stopped by the length limit.",
         ),
         Mistake(
             lambda *given: [START, *free_run(*given)],
-            "`START` is fed to the model, but the model does not say it. Leave it out of the output.",
+            "`START` is fed to the model, but the model does not write it. Leave it out of the output.",
         ),
         Mistake(
             lambda step, state, target: (free_run(step, state, [*target, END]))[
                 : 2 * len(target) + 1
             ],
-            "The length limit lets one token too many through. Stop when the output has `2 * len(target)` tokens.",
+            "Your length limit allows one token too many. Stop when the output has `2 * len(target)` tokens.",
         ),
     ],
     also_right=free_run_another_way,
@@ -803,9 +799,9 @@ Exercise(
 # %% [markdown]
 # ## Train with your pieces
 #
-# From here on your own functions do the work. If one does not pass its check, the course's version
-# stands in for it, and the next cell says so. Run the cell again whenever you mend one. A cell
-# that opens with `# demo` carries no marks, and is skipped when the notebook is graded.
+# We now use your four functions. If one fails its check, the next cell uses the course's version
+# instead, and tells you. Run that cell again after you fix a function. Cells that begin with
+# `# demo` are not graded.
 
 # %%
 # demo: choose the pieces
@@ -817,23 +813,23 @@ run_freely = yours_or_ours("free_run")
 # %% [markdown]
 # ### The training loop
 #
-# Training repeats one **update** of the weights, which papers call a *gradient step*. It has four
-# parts.
+# Training repeats one **update** of the weights many times. Papers call an update a *gradient
+# step*. An update has four parts.
 #
-# 1. **The loss.** Run the network on a batch, and score it. PyTorch records each operation.
-# 2. `zero_grad()` clears the last update's gradients, since PyTorch would add the new ones to them.
-# 3. `backward()` goes back through the record, and finds the gradient of the loss for every weight:
-#    would raising it a little raise the loss, and how fast? This is **backpropagation**.
-# 4. `step()` moves every weight a little way against its gradient. The **optimiser** does that;
-#    ours is called Adam, and its **learning rate**, `lr`, sets how far.
+# 1. We run the network on a batch, and compute the loss.
+# 2. `zero_grad()` clears the gradients of the previous update.
+# 3. `backward()` goes backwards through the computation, and finds the gradient of the loss for
+#    every weight. This is **backpropagation**.
+# 4. The **optimiser** changes every weight a little, in the direction that lowers the loss. Our
+#    optimiser is called Adam. Its **learning rate**, `lr`, sets the size of the change.
 #
-# In an RNN the record runs along the sequence, since each hidden state was made from the one
-# before. So the loss of a late step sends its gradient back through every earlier step, and through
-# the context into the encoder. That is **backpropagation through time**. On a long way back a
-# gradient can shrink to nothing, the *vanishing gradient*; the LSTM's cell is there to prevent it.
+# In an RNN, each hidden state is computed from the previous one. Backpropagation must therefore go
+# back through all the earlier steps, which is called **backpropagation through time**. Over many
+# steps a gradient can shrink almost to zero, or *vanish*. The LSTM's cell state is designed to
+# prevent this.
 #
-# This loop is all of training by teacher forcing. **Find the teacher.** A blind guess among 13
-# tokens has a loss of 2.56.
+# The loop below trains with teacher forcing. Its loss should start near 2.56, which is
+# $-\log(1/13)$. **Which part of the code is the teacher?**
 
 # %%
 # demo: 200 updates
@@ -847,18 +843,18 @@ for update in course.progress(range(201)):
     loss = loss_of(logits, batch.target)
     optimiser.zero_grad()
     loss.backward()
-    optimiser.step()
+    optimiser.step()  # the optimiser changes the weights
     if update % 50 == 0:
         print(f"after {update:3} updates: loss {loss.item():.2f}")
 
 # %% [markdown]
-# The teacher is `shift(batch.target)`: the decoder's inputs come from the ground truth.
+# The teacher is `shift(batch.target)`, which makes the decoder's inputs from the ground truth.
 #
-# From here on we use the course's `models.EncoderDecoder`, which can also take attention.
-# **Verify** that it is the network above: give it the same weights, and compare the logits.
+# From now on we use the course's `models.EncoderDecoder`. To verify that it is the same network, we
+# give it the same weights and compare the logits.
 
 # %%
-# demo: the course's network is this one
+# demo: the course's network is the same as ours
 model = models.EncoderDecoder(task)
 model.load_state_dict(network.state_dict())
 ours, theirs = (each(batch.source, shift(batch.target)) for each in (network, model))
@@ -867,9 +863,8 @@ print("the same logits:", torch.allclose(ours, theirs, atol=1e-5))
 # %% [markdown]
 # ### With coins
 #
-# Below ε = 1 the inputs are not known in advance, so the decoder must go step by step. This
-# function would take the place of the two lines that make `logits` and `loss`. `coins[:, [t]]` is
-# column `t`, kept as a table of shape (B, 1); `coins[:, t]` would drop that second axis.
+# When ε is below 1, some inputs are the model's own tokens, so the decoder must run step by step.
+# `plain_loss` computes the loss in this way. `coins[:, [t]]` is column `t`, with the shape (B, 1).
 
 
 # %%
@@ -877,7 +872,7 @@ def plain_loss(model, batch, epsilon, generator):
     state = model.encode(batch.source)
     true_inputs = shift(batch.target)
     coins = toss(tuple(true_inputs.shape), epsilon, generator)
-    own, all_logits = true_inputs[:, :1], []  # the first step gets START, whatever its coin says
+    own, all_logits = true_inputs[:, :1], []  # the first step is always fed START
     for t in range(true_inputs.shape[1]):
         fed = torch.where(coins[:, [t]], true_inputs[:, [t]], own)
         logits, state = model.decode(fed, state)
@@ -887,23 +882,20 @@ def plain_loss(model, batch, epsilon, generator):
 
 
 # %% [markdown]
-# No gradient passes through `argmax`, nor through a sampled token. A token id is a whole number
-# that a small change of the weights does not move, so the choice is *not differentiable*. To the
-# network, its own token is just another input. To sample in place of greedy decoding, you would
-# write `own = torch.multinomial(logits[:, 0].softmax(dim=-1), 1)`, which draws one id for each row
-# with those probabilities.
+# No gradient passes through `argmax`, because a tiny change of the weights does not change which
+# token is chosen. We say that the choice is *not differentiable*. The network treats its own token
+# like any other input.
 #
-# The course's `Trainer` does what the training loop and `plain_loss` do, by a short cut. Since
-# choosing needs no gradient, it first chooses all the inputs with gradients turned off, and then
-# makes one ordinary forced pass over them. At ε = 1 there is nothing to choose, so our Python loop
-# over steps disappears. Inside, the LSTM still takes its steps in order; only a transformer
-# computes them all at once. (It also shrinks any very large gradient, which is called *clipping*.)
+# The course's `Trainer` runs the training loop for us. Choosing a token needs no gradient, so
+# `Trainer` can work in two stages. First it chooses all the inputs, without recording gradients.
+# Then it runs the network once on those inputs, and computes the loss. At ε = 1 the inputs are
+# already known, so it skips the first stage.
 #
-# **Verify** that, with the same coins, the short cut gives the loss of the plain loop. If the two
-# differ, they did not get the same coins: does your `toss_coins` draw from `generator`?
+# With the same coins, `Trainer` and `plain_loss` should give the same loss. If the losses differ,
+# check that your `toss_coins` draws from `generator`.
 
 # %%
-# demo: the trainer against the plain loop
+# demo: compare the trainer with plain_loss
 pieces = models.Pieces(shift_right=shift, toss_coins=toss, masked_loss=loss_of)
 model = models.EncoderDecoder(task, seed=0)
 trainer = models.Trainer(task, model, epsilon=1.0, pieces=pieces, seed=0)
@@ -914,8 +906,8 @@ print(f"plain loop: {plain_loss(model, batch, 0.5, same_coins):.5f}")
 print(f"trainer:    {trainer.loss(batch, 0.5):.5f}")
 
 # %% [markdown]
-# Now for a longer run: 1,000 updates under teacher forcing, which take about fifteen seconds. As it
-# goes, we score **held-out** examples, which the model never trains on. Look at the distance
+# Now we train with teacher forcing for 1,000 updates, which takes about fifteen seconds. The figure
+# shows the loss on **held-out** examples, which the model never trains on. Look at the distance
 # between the two lines.
 
 # %%
@@ -925,13 +917,12 @@ model = models.EncoderDecoder(task, seed=0)
 trainer = models.Trainer(task, model, epsilon=epsilon, pieces=pieces, seed=0)
 record = models.Run(trainer).train(1000)
 plots.run_curves(
-    "The same weights do worse when they feed themselves", {f"ε = {epsilon:g}": record}, "loss"
+    "The same model has a higher loss when it is self-fed", {f"ε = {epsilon:g}": record}, "loss"
 )
 
 # %% [markdown]
-# The shaded band is the loss gap of lesson 02, on a model of your own. Now your free run decodes
-# the held-out examples. Here are the first few that it gets wrong. See what follows the first
-# error.
+# The shaded band is the loss gap of lesson 02. Next, your free run decodes the held-out examples.
+# We print three wrong outputs. Look at what follows the first error in each.
 
 
 # %%
@@ -960,28 +951,28 @@ for runs in wrong[:3]:
         show(name, ids)
 
 # %% [markdown]
-# ## The reversal trace, for real
+# ## Planting an error
 #
-# In lesson 05 we imagined a model that reverses 5 3 8 4 6 7 and wrongly says 9 at step 2. Now we
-# can do it: we put a 9 in the model's mouth. At step 3 the true digit is 4. Both runs have the same
-# context, but the forced run is fed 6 and the free run is fed 9.
+# In lesson 05 we imagined a model that reverses 5 3 8 4 6 7, and wrongly writes 9 at step 2. Now we
+# **plant** that error: we replace our model's output at step 2 with a 9. At step 3, the forced run
+# is still fed the true 6, but the free run is fed the 9.
 
 # %% forecast="planted-nine"
 MultipleChoice(
-    "The context holds the whole source, so the right digit does not depend on the last one. Over many examples, what does being fed a wrong 9 do to p of the true digit at step 3?",
+    "The source alone decides the true digit at step 3. We feed that step a wrong 9, in many examples. What happens to the probability of the true digit, on average?",
     right=3,
     choices=[
         (
-            "Nothing, since the context is the same",
-            "The model could ignore its input, but nothing in training asked it to.",
+            "It stays the same, because the source is the same",
+            "The model could ignore the previous token, but training gave it no reason to ignore that token.",
         ),
         (
-            "It raises p, since the model notices the slip and takes care",
-            "It has never been fed a slip, so it has learned no way to respond to one.",
+            "It rises, because the model notices the error and is more careful",
+            "The model was never fed an error in training, so it has not learned how to respond to one.",
         ),
         (
-            "It lowers p by a good deal",
-            "The model uses whatever helped in training, and there the last token was always true.",
+            "It falls by a large amount",
+            "The model uses every clue that helped in training. In training, the previous token was always true, so the model relies on it.",
         ),
     ],
 )
@@ -992,9 +983,12 @@ source, target = task.pair("538467")
 plots.LanesTable(task, models.run_lanes(model, task, source, target, epsilon=1.0, plant=2))
 
 # %% [markdown]
-# The table shows only the likeliest token; we come to its last lines in a moment. Compare the
-# probabilities at step 3 too. And since one example can mislead, plant a 9 in every held-out
-# example whose second digit is something else.
+# The table calls the forced run *Training*, and the free run *Inference*. Skip its last lines for
+# now, because the next section explains them.
+#
+# One example can mislead us. So we now plant a 9 at step 2 of every held-out example, unless the
+# true digit there is 9. Then we compare the probability of the true digit at step 3, with and
+# without the planted 9.
 
 
 # %%
@@ -1014,22 +1008,21 @@ for name, pairs in {"5 3 8 4 6 7": [(source, target)], f"mean of {len(others)}":
     print(f"{name:>29} {forced:8.3f} {planted:7.3f}")
 
 # %% [markdown]
-# <details><summary>What to make of it</summary>
+# <details><summary>What the result means</summary>
 #
-# On average the true digit loses much of its probability, though any one example may get off
-# lightly. Nothing in the task calls for that: the third digit of the answer follows from the source
-# alone. But in training the previous token was always true, so it was a safe clue to where in the
-# source the model had got to, and the model came to lean on it.
+# On average, the true digit loses much of its probability. The model does not need the previous
+# token, because the source alone decides the answer. But in training, the previous token was always
+# true. That token helped the model to find its position in the source, so the model learned to rely
+# on it.
 #
-# To see the other side, set `epsilon = 0.5` in the cell that trains, and run the cells from there
-# again. Now your coins matter, and the 9 does somewhat less harm.
+# Set `epsilon = 0.5` in the cell marked `# demo: train`, and run the cells from there again. The 9
+# now does somewhat less harm.
 #
 # </details>
 #
-# ## One slip, or many?
+# ## One error, or many?
 #
-# After a planted 9, a model often writes something like the second row here. Yours may differ,
-# since training rounds differently on each processor.
+# After a planted 9, a model often writes something like this. Your model's output may differ.
 #
 # | step | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 |
 # |---|---|---|---|---|---|---|---|---|
@@ -1038,33 +1031,39 @@ for name, pairs in {"5 3 8 4 6 7": [(source, target)], f"mean of {len(others)}":
 
 # %% forecast="crosses-or-errors"
 MultipleChoice(
-    "Six steps have a cross. Apart from the 9, how many tokens would you have to add, remove or change to make this output right?",
+    "Six steps are marked ✗. Suppose that you delete the 9. How many more tokens must you add, remove or change to make the output right?",
     right=1,
     choices=[
         (
             "None",
-            "Strike out the 9, and the rest is perfect. The model wrote the right digits one place late.",
+            "Without the 9, the output is perfect. The model wrote the right digits one step late.",
         ),
-        ("One", "Strike out the 9, and read what is left."),
-        ("Five", "That is the count step against step. Strike out the 9, and read what is left."),
+        ("One", "Cover the 9, and compare the remaining tokens with the true row."),
+        (
+            "Five",
+            "Five more steps are marked ✗, but their tokens may only be late. Cover the 9, and compare the remaining tokens with the true row.",
+        ),
     ],
 )
 
 # %% [markdown]
-# There are two ways to count errors. **By position**, step is compared with step, and one token too
-# many puts the whole tail out of line. **Aligned**, we first line the output up with the target,
-# and count the fewest **edits** that mend it: tokens to add, remove or change. The run above has
-# six errors by position, and one edit. The last lines of your own table count in both ways.
+# There are two ways to count errors.
 #
-# *Token accuracy* is the share of the target's tokens that are right. Each way of counting gives a
-# gap between the forced and the self-fed accuracy. Both names are our own.
+# - **By position**, we compare each output token with the target token at the same step. The output
+#   above has six errors, because the 9 makes every later token one step late.
+# - To **align** an output, we find the fewest **edits** that turn it into the target. An edit adds,
+#   removes or changes one token, and counts as one error. The output above needs only one edit.
 #
-# | | forced minus self-fed accuracy, when | it holds |
-# |---|---|---|
-# | **accuracy gap** | errors are counted by position | the further errors of the self-fed run, *and* right tokens that are out of line |
-# | **aligned gap** | each edit costs one token | only the further errors |
+# If a target has 10 tokens and the output has 2 errors, the **token accuracy** is 80%. A *gap* is
+# the forced accuracy minus the self-fed accuracy, in percentage points. We use our own names for
+# two gaps.
 #
-# **How much of your model's accuracy gap is left once it is aligned?**
+# - The **accuracy gap** counts errors by position. A right token that comes too early or too late
+#   counts as an error.
+# - The **aligned gap** counts edits. A right token does not count as an error just because it comes
+#   early or late.
+#
+# **How much of your model's gap is left after alignment?**
 
 # %%
 # demo: both gaps
@@ -1077,16 +1076,16 @@ for way, forced, own in [
     print(f"{way:13} {forced:z7.1%} {own:z9.1%} {100 * (forced - own):z5.1f} points")
 
 # %% [markdown]
-# On reversal, more than half of the gap is left. Does that show that errors compound? First ask
+# More than half of the gap is left. Does this show that errors compound? To answer, we need to know
 # what gap a *perfect* model would have.
 #
-# We can make one. Let the model sample an output for each source, and use that sample as the
-# reference. For these references the model's probabilities are exactly right, and no prefix is
-# unfamiliar to it. We call this baseline the **null**, because it shows what we would measure if
-# nothing were wrong.
+# We let our model sample an output for each source. Then we pretend that these samples are the
+# targets. The model's probabilities are exactly right for these targets, because the targets were
+# drawn from those probabilities. We call a model that is scored in this way the **null model**, or
+# *null*. It shows what we would measure if nothing were wrong.
 
 # %%
-# demo: the model beside its null
+# demo: compare the model with the null model
 for name, each in {"the model": scores, "its null": models.evaluate_null(model, task)}.items():
     errors = 1 - each.forced_aligned_accuracy
     print(
@@ -1094,24 +1093,27 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
     )
 
 # %% [markdown]
-# The null has an aligned gap too, and usually a larger one. When a model is unsure, the teacher's
-# token tells it what the reference chose. A free run is never told. So **the size of a gap does
-# not show that errors compound.**
+# The null model has an aligned gap too, and it is usually larger than our model's gap. Why does a
+# perfect model have a gap?
+#
+# Suppose that the model is unsure whether a digit is 3 or 5. At the next step, the forced run is
+# fed the target's digit, and this information helps it to predict the later digits. The free run
+# never gets this information, so it matches the target less often. **The size of a gap therefore
+# does not show that errors compound.**
 #
 # ## Four causes of a gap
 #
-# The rest of the course tells these four causes apart. Several can occur together.
+# Later lessons show how to distinguish these four causes. Several can occur together.
 #
 # | cause | what happens | an example |
 # |---|---|---|
-# | 1. A harmless difference | the output is only out of line, or it is another right answer | one extra digit, and then the right digits one place late |
-# | 2. Missing information | the teacher's token told the model something that it cannot know alone, or has not learned yet | the null |
-# | 3. A shortcut | the model leans on the teacher's token, although it could do without | the planted 9, since the source alone gives the next digit |
-# | 4. Compounding | an error leads to a prefix unlike any in training, where errors are likelier | the car in lesson 18 |
+# | 1. A harmless difference | The right tokens only come early or late, or the output is another right answer. | right digits that are one step late |
+# | 2. Missing information | The teacher's token tells the model something that it cannot know, or has not learned yet. | the null model's gap |
+# | 3. A shortcut | The model relies on the teacher's token, although the source has all the information. | the harm from the planted 9 |
+# | 4. Compounding | An error makes the prefix unfamiliar, so more errors follow. | a car that leaves its usual path (lesson 18) |
 #
-# Here you read the network and wrote the pieces around it. In
-# [lesson 15](../4-cure/15-from-an-empty-file.ipynb) you write all of it, from the embedding to the
-# training loop. It needs only this lesson, so you may go there now.
+# In [lesson 15](../4-cure/15-from-an-empty-file.ipynb) you write the network and the training loop
+# yourself. You already know enough to do that lesson.
 #
 # ## Self-test
 
@@ -1121,14 +1123,14 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
         "Why is an update faster at ε = 1 than at ε = 0.9?",
         right=2,
         choices=[
-            ("Fewer tokens are scored", "Every real token is scored, whatever it was fed."),
+            ("Fewer tokens are scored", "Every real token is scored, at any ε."),
             (
                 "All the inputs are known in advance",
-                "So one pass does it. As soon as one input is the model's own, the steps before it must be run to find it.",
+                "One call of the network is therefore enough. At ε = 0.9, some inputs are the model's own tokens. The decoder must first run step by step to find those tokens.",
             ),
             (
-                "No gradient has to flow back through the model's own tokens",
-                "None flows through them at any ε: `argmax` has no useful gradient.",
+                "No gradient has to pass through the model's own tokens",
+                "That is true at every ε, because no gradient passes through `argmax`.",
             ),
         ],
     ),
@@ -1138,30 +1140,33 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
         choices=[
             (
                 "The model does better with more steps to think",
-                "Padding comes after the real tokens, so it cannot change what the decoder said before.",
+                "Padding comes after the real tokens, so it cannot change the decoder's predictions for them.",
             ),
-            ("The shift is missing", "That would lower the loss at any amount of padding."),
+            (
+                "The shift is missing",
+                "A missing shift would lower the loss, but it would not make the loss depend on the padding.",
+            ),
             (
                 "Padding is being counted",
-                "A masked loss is the same however much padding there is.",
+                "Adding padding never changes a masked loss.",
             ),
         ],
     ),
     MultipleChoice(
-        "A colleague measures the quality of generation with `forced_run`. How will the token accuracy compare with that at inference?",
+        "A colleague measures a model's token accuracy with `forced_run`. How will the result compare with the token accuracy at inference?",
         right=1,
         choices=[
             (
-                "It will look better",
-                "Each error is mended before the next step, and the output always has the right length.",
+                "It will be higher",
+                "In a forced run, the next step is fed the true token even after an error. The output also always has the right length.",
             ),
             (
-                "It will be the same, because both take the argmax",
-                "They choose in the same way, but after an error they are fed different tokens.",
+                "It will be the same, because both runs take the likeliest token",
+                "Both runs choose tokens in the same way, but after an error they are fed different tokens.",
             ),
             (
-                "It will look worse, because the model cannot follow its own plan",
-                "It was trained on true prefixes, and those are what `forced_run` feeds it.",
+                "It will be lower, because the model cannot continue its own output",
+                "The model was trained on true prefixes, and `forced_run` feeds it true prefixes.",
             ),
         ],
     ),
@@ -1170,15 +1175,15 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
 # %% [markdown]
 # ## Three lines to remember
 #
-# - In code, teacher forcing is a shift: the inputs are the targets, one step late. The loss takes
-#   raw logits, counts the end token and leaves out the padding.
+# - In code, teacher forcing shifts the targets one step to make the inputs. The loss counts the end
+#   token, and leaves out the padding.
 # - A free run is fed its own tokens, and stops at its own end token or at a length limit.
-# - A gap does not show that errors compound. Align the outputs, and compare with the null.
+# - A gap does not show that errors compound. Align the outputs, and compare with the null model.
 #
 # ## Further reading
 #
-# - Hochreiter and Schmidhuber (1997), *Long Short-Term Memory*. The LSTM, and why it has a cell.
-# - Zhang, Lipton, Li and Smola, *Dive into Deep Learning*, the chapter *Modern Recurrent Neural
-#   Networks*. The same design, on real sentences.
+# - Hochreiter and Schmidhuber (1997), *Long Short-Term Memory*, introduced the LSTM.
+# - Zhang, Lipton, Li and Smola, *Dive into Deep Learning*, applies our design to real sentences.
+#   See the chapter *Modern Recurrent Neural Networks*.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the main terms of the course.
