@@ -3,8 +3,8 @@
 #
 # **What happens if you take the teacher away while the model is still learning?**
 #
-# In this lab a real model trains in front of you, and ε is in your hand. You will run three
-# experiments, learn to read the gap, and write the measures yourself. The lesson takes about <!--time 09-->90 minutes<!---->.
+# In this lesson you control ε while a real model trains. You will run three experiments, and then
+# write the code that measures the results. The lesson takes about <!--time 09-->90 minutes<!---->.
 
 # %%
 import torch
@@ -24,74 +24,81 @@ from course_utils.models.tokens import END
 # %% [markdown]
 # ## The lab
 #
-# The model and the task are those of lesson 08: a small encoder–decoder learns to reverse 6 to 12
-# digits. ε is the chance that a step is fed the ground truth, and not the model's own last token.
-# Run the cell, press **Train**, and for now leave ε at 1. **How does the model's first error change
-# what comes after it, in each lane?**
+# As in lesson 08, a small encoder–decoder learns to reverse digits. The lab runs this model twice
+# on one held-out example. It shows the two runs one above the other, and we call them **lanes**.
+#
+# - In the *training lane*, each step is fed the true previous token with probability ε.
+# - In the *inference lane*, each step is fed the model's own previous token.
+#
+# Run the cell, leave ε at 1, and press **Train**. **In each lane, what happens after the model's
+# first error?**
 
 # %%
 # demo: the live lab
 live_lab()
 
 # %% [markdown]
-# **The lanes** send one held-out example through the same weights twice. In the training lane a
-# coin decides what each step is fed. The inference lane is always self-fed, as a model is when you
-# use it. Once the model is good, pause it, type 538467, and plant a mistake at step 2. Then move ε,
-# and watch the training lane turn into the inference lane.
+# When the model has become good, press **Pause**. Type 538467 in the text box, and press Enter.
+# Move the slider **plant a mistake at** to step 2, which replaces that step's output with a wrong
+# token. Then lower ε to 0, and watch the two lanes become the same.
 #
-# **The numbers and curves** come from 200 held-out examples, decoded greedily.
+# The numbers and curves come from 200 held-out examples, decoded greedily.
 #
-# | readout | what it counts |
+# | number | what it measures |
 # |---|---|
-# | forced, at ε, self-fed | *token accuracy*: the share of steps whose output is the true token, under each way of feeding |
-# | accuracy gap | forced minus self-fed accuracy, in percentage points. It compares by position, so a right tail that is one place out counts as wrong |
-# | aligned gap | the same, after each output is lined up with its target |
-# | exact match | the share of self-fed outputs with no error at all; also called *sequence success* |
-# | recovery | our word for self-fed token accuracy after an output's first error, by position and aligned |
+# | forced, at ε, self-fed | *token accuracy*, which is the fraction of tokens that are right. The lab measures it three times: at ε = 1, at your ε, and at ε = 0 |
+# | accuracy gap | forced accuracy minus self-fed accuracy, in percentage points (pts). Each token is compared with the target token at the same position |
+# | aligned gap | the same difference, after each output is aligned with its target |
+# | exact match | the fraction of self-fed outputs with no error, also called *sequence success* |
+# | recovery | our word for self-fed token accuracy after an output's first error |
 #
-# **Reset** starts again from the same weights and batches, and leaves the old run as a faint line.
+# **Reset** restarts training with the same initial weights and batches. The earlier run stays as a
+# faint line, which is labelled in the legend.
 #
-# For each experiment, make your forecast first, and then try it in the lab. To keep the lab in
-# view, right-click beside it and choose *Create New View for Cell Output*. The cell under each
-# forecast shows the same experiment from a script, with the same trainer.
+# For each experiment, answer the forecast question first, and then try it in the lab. To keep the
+# lab visible, right-click beside it and choose *Create New View for Cell Output*. The code cells
+# show the same experiments without the lab.
 
 # %%
-# demo: the scripted experiments
+# demo: prepare the experiments
 task = models.Reversal()
-seed = 0  # try others: a result that needs one seed is no result
+seed = 0  # try other seeds too, because a result from one seed may be luck
 
 
 def new_run(epsilon):
-    """`epsilon` is a number, or a function from the updates made so far to a number."""
+    """`epsilon` is a number, or a function that takes the update count and returns ε."""
     return models.Run(
         models.Trainer(task, models.EncoderDecoder(task, seed=seed), epsilon=epsilon, seed=seed)
     )
 
 
 # %% [markdown]
-# ## Experiment 1: where the gap lives
+# ## Experiment 1: where the gap begins
 #
-# Train at ε = 1 for 1,000 updates. We will then count the examples that come out with no error at
-# all, once forced and once self-fed.
+# Train at ε = 1 for 1,000 updates. We will then count the outputs that have no error, first in a
+# forced run and then in a self-fed run.
 
 # %% forecast="flawless-in-each-lane"
 MultipleChoice(
-    "Both runs decode greedily. Which has more examples with no error at all?",
+    "Both runs decode greedily. Which run has more outputs with no error at all?",
     right=3,
     choices=[
         (
-            "The forced run, by a wide margin",
-            "It has fewer wrong tokens. But think about what each run has been fed up to its first error.",
+            "The forced run has many more",
+            "The forced run has fewer wrong tokens, but we are counting whole outputs. What is each run fed before its first error?",
         ),
         (
-            "The forced run, by a little",
-            "The teacher can only mend an error that has been made, and by then the example is spoilt.",
+            "The forced run has a few more",
+            "The teacher's token helps only after an error. By then the output already has an error, so we do not count that output.",
         ),
         (
             "They have the same number",
-            "Until an error is made, the model's own token and the true token are the same thing.",
+            "Until the first error, the model's own token is the same as the true token.",
         ),
-        ("The self-fed run", "Its own tokens are at best the true ones, so they give it no edge."),
+        (
+            "The self-fed run has more",
+            "The model's own tokens are never better than the true tokens, so they give no advantage.",
+        ),
     ],
 )
 
@@ -111,53 +118,60 @@ for name, outputs in {"forced": forced_outputs, "self-fed": free_outputs}.items(
 # %%
 # demo: the steps after the first error
 last, null = record.readings[-1], models.evaluate_null(model, task, held_out)
-print(f"aligned gap {100 * last.aligned_gap:z.1f} points; the null's {100 * null.aligned_gap:z.1f}")
+print(f"aligned gap of our model:      {100 * last.aligned_gap:z.1f} points")
+print(f"aligned gap of the null model: {100 * null.aligned_gap:z.1f} points")
 plots.run_curves(
-    f"After its first error, a self-fed run gets {last.self_fed_aligned_recovery:z.0%} right once "
-    f"aligned, and a forced run {last.forced_aligned_recovery:z.0%}",
+    f"Aligned accuracy after the first error is {last.self_fed_aligned_recovery:z.0%} self-fed "
+    f"and {last.forced_aligned_recovery:z.0%} forced",
     {"ε = 1": record},
     "recovery",
     aligned=True,
 )
 
 # %% [markdown]
-# <details><summary>What to make of it</summary>
+# <details><summary>What the result means</summary>
 #
-# Until the first error, the model's own token *is* the true one, so the two lanes are one run. They
-# make their first error at the same step, or neither makes any. Under greedy decoding, exact match
-# can therefore never show a gap. All of the gap lies after the first error, and that is what
-# recovery measures. The forced line is its control: the same measure, when the error is not fed
-# back.
+# Until the first error, the model's own token *is* the true token. The two lanes are therefore
+# identical up to that error. With greedy decoding, they always have the same number of perfect
+# outputs.
+#
+# The whole gap comes from the steps after the first error. Recovery measures those steps. The
+# figure's forced line is our baseline. It shows the accuracy after the first error when the model
+# is not fed its errors.
 #
 # </details>
 #
-# Compare the two panels. Alignment closes part of the band: those were right digits, out of line.
-# What is left is no proof of compounding, because the null of lesson 08 has about as large a gap.
+# The shaded band is narrower in the aligned panel, because some right digits only came too early or
+# too late. The remaining gap does not prove that errors compound. Recall the null model of lesson
+# 08: it is scored against its own samples, so its probabilities are exactly right. Even the null
+# model has an aligned gap, and that gap is usually larger than our model's gap. Both numbers are
+# printed above the figure.
+#
 # ## Experiment 2: take the teacher away
 #
-# Reset. Train at ε = 1 until about update 500, and then, with training still running, drag ε to 0.
+# Press **Reset**, and train at ε = 1. At about update 500, drag ε to 0 while training continues.
 # Watch the next hundred updates.
 
 # %% forecast="teacher-leaves"
 MultipleChoice(
-    "What will the held-out accuracies have done, a hundred updates after ε drops to 0?",
+    "What will happen to the two held-out accuracies in the hundred updates after ε drops to 0?",
     right=2,
     choices=[
         (
-            "Self-fed will have climbed to meet forced",
-            "That is the hope, since the model now practises just what it will face. But it has a habit to lose first.",
+            "Self-fed accuracy will rise until it equals forced accuracy",
+            "We might hope for this, because training is now the same as inference. But the model must first learn to stop relying on the previous token.",
         ),
         (
-            "Both will have fallen",
-            "The model's skill was built on trusting its last token, and the new loss punishes that.",
+            "Both accuracies will fall",
+            "The model has learned to rely on the previous token. That token is now often wrong, so the model has to learn the task again.",
         ),
         (
-            "Forced will have fallen, and self-fed will be unharmed",
-            "Both lanes use the same weights, and the weights are what changes.",
+            "Forced accuracy will fall, but self-fed accuracy will not fall",
+            "Both lanes use the same weights, so a change in the weights affects both lanes.",
         ),
         (
-            "Both will have carried on rising much as before",
-            "The data is the same, but the loss is not: most rows now hold inputs of a kind that the model has never seen.",
+            "Both accuracies will keep rising as before",
+            "The targets are the same, but the inputs have changed. Most prefixes now contain errors, and the model has never trained on such prefixes.",
         ),
     ],
 )
@@ -178,62 +192,71 @@ plots.run_curves(
 )
 
 # %% [markdown]
-# <details><summary>What to make of it</summary>
+# <details><summary>What the result means</summary>
 #
-# Moving ε changes the loss that is being minimised. The model had learned to trust its last token.
-# Now that token is often wrong, and the model is punished for the very habit that its skill rested
-# on. It loses much of that skill and has to learn the task again.
+# The model had learned to rely on the previous token. At ε = 0 that token is often wrong, so
+# relying on it raises the loss. The model loses much of its skill, and has to learn the task again.
+# This is why the schedules of lesson 06 lower ε slowly.
 #
-# So **a small gap does not mean a good model**. (The aligned gap may even dip below zero, since
-# both runs of a poor model are lined up largely by chance.) Always read a gap beside the self-fed
-# score. It is also the reason for a curriculum, which lowers ε gently, as the schedules of lesson
-# 06 do.
+# The gap became smaller while the model became worse. **A small gap does not mean a good model**,
+# so always look at the self-fed accuracy too.
 #
 # </details>
 #
 # ## Experiment 3: three ways to train
 #
-# Reset, and run each of the other two presets for 1,000 updates: **Scheduled sampling**, which
-# lowers ε in a straight line to 0, and **No teacher**, which has ε = 0 throughout. Raise the pace
-# if you like. Compare them with the run of experiment 1, which is now a faint line.
+# Press **Reset**, and choose **Scheduled sampling**, which lowers ε steadily to 0. Train for 1,000
+# updates. Then do the same with **No teacher**, which keeps ε at 0. Compare both runs with the
+# faint line from experiment 1.
 
 # %% forecast="what-own-tokens-buy"
 MultipleChoice(
-    "After 1,000 updates, what will the model trained at ε = 0 do clearly better than the teacher-forced one?",
+    "One model is trained at ε = 0 and another with teacher forcing, each for 1,000 updates. What will the ε = 0 model do clearly better?",
     right=1,
     choices=[
         (
             "Get tokens right after an error",
-            "That is what it has practised, and the other has not.",
+            "The ε = 0 model has practised continuing after an error. The teacher-forced model has never practised this.",
         ),
         (
             "Get whole sequences right",
-            "That needs a run with no error, and in such a run every input is a true one. The teacher-forced model has trained on nothing else.",
+            "In an output with no error, every step is fed a true token. The teacher-forced model has had the most practice with true tokens.",
         ),
-        ("Both of those", "Only one of the two has anything to do with being fed a wrong token."),
+        (
+            "Both of those",
+            "Training at ε = 0 gives practice with wrong inputs. Only one of the two skills involves wrong inputs.",
+        ),
     ],
 )
 
 # %% [markdown]
-# One run cannot rank the three, since seeds alone can move exact match by ten points. So here are
-# five seeds of each, from *stored runs* of the same code. An update without a teacher takes over a
-# quarter longer, so the fourth column gives teacher forcing that time too: 1,250 updates.
+# Changing only the seed can change exact match by ten percentage points. The figure therefore shows
+# five *stored runs* of each method, which we trained earlier with different seeds.
+#
+# An update with no teacher is slower: it needs at least 25% more time. To give teacher forcing
+# about the same time, we also trained it for 1,250 updates. The figure calls this “longer teacher
+# forcing”.
 
 # %%
 plots.presets_verdict()
 
 # %% [markdown]
-# A model that meets its own mistakes in training does get better at carrying on after one, and that
-# is so even once the outputs are aligned. By position, training with no teacher may even give the
-# best self-fed accuracy, and in your own run it may have.
+# Look at the recovery panel. Models that were fed their own errors in training recover better, even
+# after alignment.
 #
-# **So why use a teacher?** Compare exact match and aligned accuracy. Then see the same two ways of
-# training on three other tasks: *pronunciation* turns a word's letters into its sounds, *captions*
-# names the coloured shapes in a scene in any order, and *molecules* writes any valid chemical
-# structure as a string, from no source at all.
+# Now look at self-fed accuracy, counted by position. On average, “no teacher” is slightly better
+# than “teacher forcing”, but “longer teacher forcing” is the best. Your own runs may give a
+# different order.
+#
+# **So why use a teacher?** Look at the exact match panel. Then look at the next table, which adds
+# three other tasks:
+#
+# - *Pronunciation:* turn a word's letters into its sounds.
+# - *Captions:* name the coloured shapes in a scene, in any order.
+# - *Molecules:* write any valid chemical structure as a string. This task has no source.
 
 # %%
-print("Stored runs: outputs that are right, lowest to highest of five seeds")
+print("Percentage of outputs that are right: lowest to highest of five stored runs")
 print(f"{'':14}{'teacher forcing':>17}{'no teacher':>14}")
 for name, setup in models.TRIAL.items():
     ways = [models.finals(setup.under(regime), "success") for regime in ("forced", "self-fed")]
@@ -241,40 +264,39 @@ for name, setup in models.TRIAL.items():
     print(f"{name:14}{with_one:>17}{without:>14}")
 
 # %% [markdown]
-# Textbooks say that teacher forcing makes training **converge** faster and more steadily, since an
-# untrained model's own tokens are noise, and that its price is exposure bias. These runs give three
-# answers.
+# Textbooks say that teacher forcing makes training **converge** faster, which means that the model
+# needs fewer updates to learn. An untrained model writes nonsense, and it learns little from
+# reading that nonsense. Our own runs show three reasons to use a teacher.
 #
-# 1. **Recovering is not the same as slipping less.** A perfect output has no error to recover from,
-#    and on average the teacher gives more of those.
-# 2. **The teacher is cheaper.** All its inputs are known in advance, so an update needs no loop to
-#    find them. Given the same time, teacher forcing has the best aligned accuracy too, on average.
-# 3. **Reversal is the kindest case for doing without.** The right digit never depends on the digits
-#    before it, so a model loses little by learning to ignore its prefix. Captions and molecules
-#    need the prefix, and there training with no teacher fails almost completely. Lesson 12 shows
-#    why.
+# 1. **Teacher forcing gives higher exact match, on average.** Better recovery cannot make an output
+#    perfect, because recovery starts only after an error.
+# 2. **Its updates are faster,** because all the inputs are known in advance. With equal training
+#    time, teacher forcing also has the best aligned accuracy, on average.
+# 3. **Some tasks need the prefix.** In reversal, the source alone decides each digit, so a model
+#    loses little by ignoring its prefix. In captions and molecules, the next token depends on what
+#    the model has already written. On those tasks, training with no teacher fails almost
+#    completely. Lesson 12 shows why.
 #
-# **A trap.** Under the second readout, the lab shows how far the accuracy at your ε lies above the
-# self-fed accuracy. Pause any run and drag ε to 0. That number becomes exactly zero, though no
-# weight has changed, because it now compares the self-fed run with itself. Both gaps stay put. Only
-# they say something about the model.
+# **One number can mislead you.** In the lab, the box “At ε” has a small number labelled “over
+# self-fed”. This number is the accuracy at your ε minus the self-fed accuracy. Pause training, and
+# drag ε to 0. The number becomes zero, because it now compares the self-fed run with itself. The
+# model has not improved, and its accuracy gap is unchanged.
 #
 # ## Another task, or your own
 #
-# The lab's **task** menu has all four tasks. Choose molecules, train for 500 updates with
-# **Teacher forcing**, reset, and do the same with **No teacher**. In these strings, letters are
-# atoms, and brackets and digits must come in pairs. **What has the model with no teacher still
-# learned about molecules, and what has it not?**
+# Choose molecules in the lab's **task** menu. Train for 500 updates with **Teacher forcing**. Then
+# reset, and do the same with **No teacher**. In a molecule's string, letters stand for atoms.
+# Brackets and digits must come in pairs. **Which of these rules does the model learn with no
+# teacher?**
 #
-# **Upload pairs** takes a CSV or TSV file of your own, with a source and its target on each line,
-# such as `3 March 2021,2021-03-03`. Give it a thousand pairs or more. Does your task need a
-# teacher, and does the answer change with the **model**?
+# To try your own task, press **Upload pairs** and choose a CSV file with at least a thousand lines.
+# Each line holds a source and its target, such as `3 March 2021,2021-03-03`. Does your task need a
+# teacher?
 #
 # ## Write the measures
 #
-# You will write the measures that compare by position, step against step; lesson 10 adds alignment.
-# The end token counts, and padding does not. As with the loss, every token of a batch has the same
-# weight.
+# You will now write the measures that count errors by position. Count the end token, but leave out
+# the padding. Every real token of a batch counts equally.
 #
 # ### Exercise: read the lanes
 #
@@ -289,7 +311,7 @@ for name, setup in models.TRIAL.items():
 
 # %% answer="lanes_gap"
 ### BEGIN SOLUTION
-# Forced, 6 of the 8 steps are right. Self-fed, only steps 1, 2 and 7 are.
+# The forced run gets 6 of the 8 steps right. The self-fed run gets only steps 1, 2 and 7 right.
 lanes_gap = 6 / 8 - 3 / 8
 ### END SOLUTION
 
@@ -308,38 +330,38 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "For each run, count the steps at which it said the true token of that same step. There are eight steps.",
+            "For each run, count the steps where its token equals the true token. There are eight steps.",
         ),
         (
-            "Which from which?",
-            "Turn each count into a share of the eight. The gap is the forced share minus the self-fed share.",
+            "What do I subtract?",
+            "Divide each count by 8 to get an accuracy. The gap is the forced accuracy minus the self-fed accuracy.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda *rows: -gap_between(*rows),
-            "The gap is the wrong way round. It is forced accuracy minus self-fed accuracy, so it is positive when self-feeding is worse.",
+            "You subtracted in the wrong order. The gap is forced accuracy minus self-fed accuracy, so it is positive when the self-fed run is worse.",
             see="The lab",
         ),
         Mistake(lambda *rows: 8 * gap_between(*rows), mistakes.COUNT_FOR_SHARE),
         Mistake(lambda *rows: 100 * gap_between(*rows), mistakes.PERCENT_FOR_SHARE),
         Mistake(
             lambda *rows: 1 - token_accuracy(rows[2], rows[0]),
-            "This is the share of self-fed steps that are wrong. The gap is only the part of it that the forced run gets right.",
+            "This is the fraction of self-fed steps that are wrong. The forced run makes errors too. Subtract the self-fed accuracy from the forced accuracy.",
             see="The lab",
         ),
         Mistake(lambda *rows: gap_between(*(row[:-1] for row in rows)), mistakes.END_MASKED),
         Mistake(
             lambda true, forced, own: token_accuracy(forced, true),
-            "This is the forced accuracy alone. The gap is that minus the self-fed accuracy.",
+            "This is only the forced accuracy. Subtract the self-fed accuracy from it.",
         ),
         Mistake(
             lambda true, forced, own: 1 - token_accuracy(forced, true),
-            "Count the right steps of each lane again, each against the true row, with the end token. The gap is the difference of the two shares.",
+            "Compare each lane with the true row again, and count the right steps. Include the end token. The gap is the difference between the two accuracies.",
         ),
         Mistake(
             lambda true, forced, own: token_accuracy(forced, own),
-            "Count again. Score each lane against the true row, step by step, and not against the other lane. A self-fed step can be right after an error.",
+            "Compare each lane with the true row, and not with the other lane. Remember that a self-fed step can be right after an error.",
         ),
     ],
     also_right=np.float32(5 - 2) / 8,
@@ -347,27 +369,28 @@ Exercise(
 )
 
 # %% [markdown]
-# In the next three exercises, `said` and `target` are tensors of token ids, of shape (batch,
-# steps). Where `target` is `PAD`, `said` may hold anything. A comparison gives a tensor of `True`
-# and `False`, which you can combine with `&`, `|` and `~`, and count. To average or subtract them,
-# first turn them into numbers with `.float()`.
+# In the next three exercises, `said` holds the model's output ids and `target` holds the true ids.
+# Both are tensors of shape (batch, steps). Where `target` is `PAD`, ignore `said`.
+#
+# A comparison gives a tensor of `True` and `False`. You can combine such tensors with `&` (and),
+# `|` (or) and `~` (not). Call `.float()` before you average or subtract them.
 
 # %%
 target = torch.tensor([[7, 4, 2], [9, 2, PAD]])
 print("real tokens in each row:", (target != PAD).sum(dim=1))
 print("rows with no padding:", (target != PAD).all(dim=1))
-print("real tokens so far:", (target != PAD).cumsum(dim=1).tolist())
+print("running count of real tokens:", (target != PAD).cumsum(dim=1).tolist())
 
 # %% [markdown]
 # ### Exercise: token accuracy
 #
-# *Code · 9 minutes · 1 point.* Return the share of the batch's real tokens that are right.
+# *Code · 9 minutes · 1 point.* Return the fraction of the batch's real tokens that are right.
 
 
 # %% answer="token_accuracy"
 def token_accuracy(said, target):
     ### BEGIN SOLUTION
-    # Keep the real places, and take the mean of their True (1) and False (0).
+    # Keep only the real tokens, and take the mean. True counts as 1, and False counts as 0.
     return (said == target)[target != PAD].float().mean()
     ### END SOLUTION
 
@@ -410,11 +433,11 @@ Exercise(
     hints=[
         (
             "Which places count?",
-            "Those where `target != PAD`. Count how many of them are right, and how many there are.",
+            "Use only the places where `target != PAD`. Divide the number of right tokens in those places by the number of those places.",
         ),
         (
-            "`mean` complains about the type",
-            "PyTorch takes no mean of True and False. Call `.float()` first, or divide one `.sum()` by another.",
+            "`mean` raises an error about the type",
+            "PyTorch cannot take the mean of True and False values. Call `.float()` first, or divide one `.sum()` by another.",
         ),
     ],
     mistakes=[
@@ -429,7 +452,7 @@ Exercise(
         Mistake(lambda s, t: (s == t).sum() / (t != PAD).sum(), mistakes.PADDING_COUNTED),
         Mistake(
             lambda said, target: sequence_success(said, target),
-            "This counts whole rows. Token accuracy gives credit for each right token.",
+            "This counts the rows that are completely right. Token accuracy counts each right token.",
             see="The lab",
         ),
         Mistake(
@@ -442,7 +465,7 @@ Exercise(
         Mistake(lambda said, target: share_of(said == target, target > END), mistakes.END_MASKED),
         Mistake(
             lambda s, t: share_of(s == t, s != PAD),
-            "This finds the padding in `said`. It is the target that says which places are real.",
+            "This looks for padding in `said`. Use `target` to find which places are padding.",
         ),
         Mistake(lambda s, t: ((s == t) | (t == PAD)).float().mean(), mistakes.PADDING_COUNTED),
     ],
@@ -453,8 +476,8 @@ Exercise(
 # %% [markdown]
 # ### Exercise: exact match
 #
-# *Code · 12 minutes · 2 points.* Write `sequence_success`, which returns the exact match: the share
-# of rows in which every real token is right.
+# *Code · 12 minutes · 2 points.* Write `sequence_success`, which returns the exact match. This is
+# the fraction of rows in which every real token is right.
 
 
 # %% answer="sequence_success"
@@ -494,11 +517,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "First get one True or False for each row. Then take the share of rows that are True.",
+            "First get one True or False for each row. Then find the fraction of rows that are True.",
         ),
         (
             "Short rows always fail",
-            "Whatever is said on padding must not count against a row. A place is fine if it is right or its target is `PAD`; then use `.all(dim=1)`.",
+            "Ignore the output wherever the target is padding. Mark a place as True if its token is right or its target is `PAD`. Then use `.all(dim=1)`.",
         ),
     ],
     mistakes=[
@@ -507,22 +530,22 @@ Exercise(
         ),
         Mistake(
             token_accuracy,
-            "This is the token accuracy. A row with even one error earns nothing here.",
+            "This is the token accuracy. For exact match, a row with even one error counts as wrong.",
             see="The lab",
         ),
         Mistake(
             lambda said, target: (said == target).any(1).float().mean(),
-            "This counts a row if any of its tokens is right. All of them must be.",
+            "This counts a row if any of its tokens is right. Count a row only if all its real tokens are right.",
         ),
         Mistake(lambda said, target: is_flawless(said, target).sum(), mistakes.COUNT_FOR_SHARE),
         Mistake(lambda s, t: ((s == t) | (t <= END)).all(1).float().mean(), mistakes.END_MASKED),
         Mistake(
             lambda s, t: sequence_success(s.T, t.T),
-            "This works along the wrong axis: it asks whether a step is right in every row. A sequence is a row, so use `dim=1`.",
+            "This uses the wrong axis, so it checks whether a step is right in every row. Each sequence is a row, so use `dim=1`.",
         ),
         Mistake(
             lambda s, t: ((s == t) & (t != PAD)).all(1).float().mean(),
-            "This fails every row that has padding. A place is fine if it is right or if it is padding.",
+            "This counts every row with padding as wrong. Accept a place if its token is right or its target is `PAD`.",
         ),
     ],
     also_right=sequence_success_another_way,
@@ -532,15 +555,15 @@ Exercise(
 # %% [markdown]
 # ### Exercise: recovery
 #
-# *Code · 18 minutes · 3 points.* In each row, take the real tokens that come *after* the row's
-# first error. A row with no error has none. Return the share of all these tokens that are right.
-# You may assume that the batch has at least one. A plain loop is fine.
+# *Code · 18 minutes · 3 points.* In each row, take the real tokens that come *after* the first
+# error. Skip rows with no error. Return the fraction of all these tokens that are right. You may
+# assume that the batch has at least one such token. You may use a loop.
 
 
 # %% answer="recovery"
 def recovery(said, target):
     ### BEGIN SOLUTION
-    # cumsum counts the errors up to and including each step; take off the step's own.
+    # cumsum counts the errors up to and including each step. Subtract the error at that step.
     wrong = (said != target).long()
     errors_before = wrong.cumsum(dim=1) - wrong
     counted = (errors_before > 0) & (target != PAD)
@@ -590,27 +613,27 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Go along each row with a flag that says whether there has been an error yet. Keep two counts for the whole batch: tokens counted, and tokens right.",
+            "Loop over each row, with a flag that records whether that row has had an error yet. Keep two totals for the whole batch: the tokens after a first error, and how many of those tokens are right.",
         ),
         (
             "My result is a little low",
-            "The first error itself is not counted. Count the token if the flag is set, and only then update the flag. Skip padding.",
+            "Do not count the first error itself. At each token, first count the token if the flag is set. Then set the flag if the token is wrong. Skip padding.",
         ),
         (
             "Can it be done with no loop?",
-            "With `wrong = (said != target).long()`, the errors before each step are `wrong.cumsum(dim=1) - wrong`.",
+            "Let `wrong = (said != target).long()`. Then `wrong.cumsum(dim=1) - wrong` is the number of errors before each step.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda s, t: share_of(s == t, ((s != t).cumsum(1) > 0) & (t != PAD)),
             "This counts the first error itself. That step still had a true prefix, so recovery starts one step later.",
-            see="Experiment 1: where the gap lives",
+            see="Experiment 1: where the gap begins",
         ),
         Mistake(
             token_accuracy,
             "This counts the steps before the first error too. Recovery looks only at the steps after it.",
-            see="Experiment 1: where the gap lives",
+            see="Experiment 1: where the gap begins",
         ),
         Mistake(lambda s, t: share_of(s == t, after_first_error(s, t)), mistakes.PADDING_COUNTED),
         Mistake(
@@ -619,12 +642,12 @@ Exercise(
         ),
         Mistake(
             straight_after_an_error,
-            "This counts only the steps that come straight after an error. Count every step from the first error to the end of the row.",
-            see="Experiment 1: where the gap lives",
+            "This counts only the steps that directly follow an error. Count every real token that comes after the row's first error.",
+            see="Experiment 1: where the gap begins",
         ),
         Mistake(
             lambda s, t: ((s == t) & after_first_error(s, t) & (t != PAD)).sum() / (t != PAD).sum(),
-            "This divides by all the real tokens. Divide by those that come after a first error.",
+            "This divides by the number of all real tokens. Divide by the number of real tokens that come after a first error.",
         ),
         Mistake(
             lambda s, t: ((s == t) & after_first_error(s, t) & (t != PAD)).sum(),
@@ -641,7 +664,7 @@ Exercise(
         ),
         Mistake(
             lambda s, t: recovery(s[t != PAD][None], t[t != PAD][None]),
-            "An error in one row is carried into the next. Start each row afresh.",
+            "An error in one row affects your count for the next row. Treat each row separately.",
         ),
     ],
     also_right=recovery_another_way,
@@ -654,56 +677,56 @@ Exercise(
 # %% self_test=true
 [
     MultipleChoice(
-        "A report says: “We trained at ε = 0, and accuracy under the training ε equals self-fed accuracy, so exposure does no harm.” What is wrong?",
+        "A team trains a model at ε = 0. Its accuracy at that ε equals its self-fed accuracy. The team concludes that the model's own errors do it no harm. What is wrong with this argument?",
         right=2,
         choices=[
             (
-                "Nothing: the two numbers agree",
-                "They would agree for any model at all, even an untrained one.",
+                "Nothing is wrong, because the two numbers agree",
+                "The two numbers would agree for any model, even an untrained one.",
             ),
             (
-                "At ε = 0 the two numbers are one measurement",
-                "To see what its own errors cost the model, compare with the fully forced run.",
+                "At ε = 0, both numbers measure the same run",
+                "A run at ε = 0 is a self-fed run. To measure the harm, compare the self-fed run with a forced run, at ε = 1.",
             ),
             (
                 "They should have compared losses, which are more sensitive than accuracies",
-                "The two losses would be equal too, for the same reason.",
+                "The two losses would be equal too, because a run at ε = 0 is a self-fed run.",
             ),
         ],
     ),
     MultipleChoice(
-        "Model A scores 90% forced and 80% self-fed. Model B scores 55% and 52%. Which would you put to use?",
+        "Model A has an accuracy of 90% forced and 80% self-fed. Model B has 55% forced and 52% self-fed. Which model would you use?",
         right=1,
         choices=[
             (
                 "A",
-                "Users see only the self-fed score. The gap tells you why it is not higher, not which model is better.",
+                "Users get the self-fed accuracy, and model A's is much higher. The gap does not tell you which model is better.",
             ),
             (
                 "B, since its gap is smaller",
-                "B has little to lose. Which of the four numbers will a user meet?",
+                "B has a small gap, but both of its accuracies are low. Which accuracy matters to a user?",
             ),
             (
                 "It depends on the ε that each was trained with",
-                "That explains the numbers, but does not change them.",
+                "The training ε may explain the accuracies, but you can choose a model without knowing it.",
             ),
         ],
     ),
     MultipleChoice(
-        "A change to training raises self-fed token accuracy, and leaves exact match as it was. What has most likely improved?",
+        "A change to training raises self-fed token accuracy, but exact match stays the same. What has most likely improved?",
         right=3,
         choices=[
             (
                 "The chance of making no error",
-                "That chance is exact match, which has not moved.",
+                "Exact match measures that chance, and exact match has not changed.",
             ),
             (
-                "Nothing: the two must move together, so it is a bug",
-                "One error spoils a sequence, but the tokens after it can still be right or wrong.",
+                "Nothing, because the two measures must change together",
+                "They can change separately. Exact match ignores the tokens after an error, but token accuracy counts them.",
             ),
             (
                 "What the model does after an error",
-                "As many outputs are spoilt as before, but each is spoilt less.",
+                "The same number of outputs have an error, but those outputs now have more right tokens.",
             ),
         ],
     ),
@@ -712,14 +735,15 @@ Exercise(
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Under greedy decoding the lanes are one run until the first error. The gap lives after it.
-# - Measure the gap between fully forced and self-fed, align it, and read it beside the null and
-#   the self-fed score.
-# - Training on its own tokens can teach a model to recover, which is not the same as slipping less.
+# - With greedy decoding, the two lanes are identical until the first error.
+# - Before you judge a gap, align the outputs. Also look at the null model's gap and the self-fed
+#   accuracy.
+# - A model that trains on its own tokens can learn to recover from errors. But better recovery does
+#   not give more outputs with no error.
 #
 # ## Further reading
 #
-# - Bengio et al. (2015, arXiv 1506.03099). Their experiments also try ε = 0 throughout, which they
-#   call *always sampling*.
+# - Bengio et al. (2015, arXiv 1506.03099) also try training with no teacher, which they call
+#   *always sampling*.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the main terms of the course.
