@@ -3,9 +3,10 @@
 #
 # **Should validation be teacher-forced?**
 #
-# **Validation** is scoring a model on held-out data while it trains. You will train a model to
-# pronounce English words, try it on words of your own, and score it in two ways: by perplexity, and
-# by what it really says. Then you will see when the two agree. The lesson takes about <!--time 10-->80 minutes<!---->.
+# **Validation** means scoring a model on held-out data during training. You will train a model to
+# pronounce English words. Then you will score it in two ways. The first way is perplexity, which
+# uses a forced run. The second way is to check the model's own outputs. The lesson takes about
+# <!--time 10-->80 minutes<!---->.
 
 # %%
 import numpy as np
@@ -27,9 +28,9 @@ from course_utils.models.tokens import END
 # %% [markdown]
 # ## From letters to sounds
 #
-# The CMU Pronouncing Dictionary writes American English in **phonemes**, one symbol for each sound.
-# We keep each word's first pronunciation, and drop the stress marks. The held-out words are never
-# trained on. Many entries are names, so expect some odd ones.
+# Our data is the CMU Pronouncing Dictionary of American English. It writes each word as a list of
+# sounds, called **phonemes**. For example, "tough" is T AH F. Many of its words are names, so some
+# will look strange.
 
 # %%
 # demo: load the dictionary
@@ -41,29 +42,29 @@ for word in ("though", "through", "tough", "teacher"):
 # %% [markdown]
 # ## Attention
 #
-# Letters and sounds do not pair off one to one, so the decoder has to keep its place in the word.
-# In lesson 08 it had only the context to go by: 64 numbers, however long the source, which is known
-# as the *bottleneck*. **Attention** lets it look at the source again at every step. We keep the
-# encoder's hidden state $m_i$ at each letter $i$, and at step $t$ the decoder reads a blend of
-# them.
+# One sound can be spelt with several letters, so the decoder must keep track of its position in the
+# word. In lesson 08, the decoder saw the source only through the context. The context has 64
+# numbers, however long the source is. This limit is called the *bottleneck*.
 #
-# ![The decoder's hidden state sets a weight for each letter of the word phone, most of it on the o. The weighted mean of the encoder's hidden states joins the decoder's hidden state to give the logits.](attachment:attention.png)
+# **Attention** lets the decoder look at the source again at every step. We keep the encoder's
+# hidden state $m_i$ for each letter $i$. The decoder's hidden state at step $t$ is $h_t$.
+#
+# ![The decoder's hidden state gives an attention weight to each letter of the word phone. The letter o gets the largest weight. The logits are computed from the decoder's hidden state and the weighted mean of the encoder's hidden states.](attachment:attention.png)
 #
 # $$s_i = h_t \cdot m_i \qquad\quad a_i = \frac{e^{s_i}}{\sum_j e^{s_j}} \qquad\quad c_t = \sum_i a_i \, m_i$$
 #
-# 1. **Score** each letter against the decoder's hidden state $h_t$. The dot product multiplies two
-#    lists entry by entry and adds up, so it is large when they are alike.
-# 2. **Softmax** turns the scores into **attention weights** $a_i$, which add up to 1. Unlike the
-#    network's own weights, they are worked out afresh at each step.
-# 3. **Blend** the letters' hidden states in those shares. The blend $c_t$ is a fresh context for
-#    this step, the *context vector*, and the logits are made from it and $h_t$ together.
+# 1. Each letter gets a **score** $s_i$, which is the dot product of $h_t$ and $m_i$. The score is
+#    large when these two vectors are similar.
+# 2. Softmax turns the scores into **attention weights** $a_i$, which add up to 1. They are computed
+#    again at every step.
+# 3. The **context vector** $c_t$ is the weighted mean of the $m_i$. The logits are computed from
+#    $c_t$ and $h_t$.
 #
-# Papers call $h_t$ the *query*. The $m_i$ are the *keys* when they are scored, and the *values*
-# when they are blended.
+# Papers call $h_t$ the *query*. They call the $m_i$ *keys* when computing the scores, and *values*
+# when computing the mean.
 #
-# Here it is for three letters, with two numbers in each state. In Python `@` is the dot product,
-# taken for each row of a table at once. **Change `h` so that the last letter gets the most
-# attention.**
+# The next cell computes attention for three letters. `m @ h` gives the dot product of each row of
+# `m` with `h`. **Change `h` so that the last letter gets the most attention.**
 
 # %%
 m = np.array([[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]])  # a row for each letter
@@ -71,16 +72,15 @@ h = np.array([0.5, 2.0])
 
 s = m @ h
 a = np.exp(s) / np.exp(s).sum()
-print("scores:", s, " attention weights:", a.round(2), " blend:", (a @ m).round(2))
+print("scores:", s, " attention weights:", a.round(2), " context vector:", (a @ m).round(2))
 
 # %% [markdown]
-# Attention changes what a step can *read*. It does not change what a step is *fed*, so a model with
-# attention is teacher-forced just as before.
+# Attention does not change which token a step is fed, so teacher forcing works exactly as before.
 #
 # ## Train it
 #
-# We train with teacher forcing, and score 500 of the held-out words ten times along the way. This
-# takes about 20 seconds.
+# We train with teacher forcing, which takes about 20 seconds. During training, we score the model
+# ten times on 500 held-out words.
 
 
 # %%
@@ -99,9 +99,9 @@ def train_and_score(task, updates, seed=0):
 model, scores = train_and_score(task, updates=1000)
 
 # %% [markdown]
-# Type any word and press Enter: try your name, or one that you make up. In the picture, each column
-# shows where one self-fed step looked. **When the model goes wrong, has it picked a wrong sound for
-# the right letter, or has it lost its place?**
+# Type any word, such as your name, and press Enter. Each column of the picture shows the attention
+# weights of one self-fed step. **When the model makes an error, is it looking at the right
+# letter?**
 
 # %%
 # demo: pronounce any word
@@ -110,32 +110,35 @@ word_lab(model, task)
 # %% [markdown]
 # ## Perplexity, and what the model says
 #
-# A perplexity of 1 is perfect, and a blind guess among the phonemes would score about 40. Look at
-# the perplexity that training printed.
+# A perplexity of 1 is perfect. A model that gives every phoneme the same probability would score
+# about 40. Look at the perplexity that the training cell printed.
 
 # %% forecast="words-wholly-right"
 MultipleChoice(
-    "With that perplexity, about what share of the held-out words will the model pronounce with no error at all?",
+    "With that perplexity, about what fraction of the held-out words will the model pronounce with no error at all?",
     right=2,
     choices=[
         (
             "A tenth",
-            "The model is better than that: most steps are easy, and it gets about nine in ten right.",
+            "The model is better than that. Most steps are easy, and it gets about nine steps in ten right.",
         ),
-        ("Half", "About nine steps in ten are right, and a word needs some seven in a row."),
+        (
+            "Half",
+            "About nine steps in ten are right. A word has about seven steps, and all of them must be right.",
+        ),
         (
             "Three quarters",
-            "That is a little over 1 / perplexity, the typical p of one token. A word has about seven.",
+            "The typical probability of one true token is 1 / perplexity, which is a little below three quarters. But a word has about seven tokens, and all of them must be right.",
         ),
         (
             "Nearly all",
-            "The perplexity is near 1, but it is a figure for one token, and a word needs all of its tokens.",
+            "The perplexity is near 1, but it describes a single token. A word is right only if all its tokens are right.",
         ),
     ],
 )
 
 # %%
-# demo: forced beside free-running
+# demo: forced and free-running scores
 final = models.evaluate(model, task)
 true_length = np.mean([len(target) - 1 for _, target in task.held_out.pairs()])
 print("Teacher-forced")
@@ -143,38 +146,45 @@ print(f"  perplexity                {final.perplexity:.2f}")
 print(f"  token accuracy            {final.forced_accuracy:.1%}")
 print("Free-running")
 print(f"  token accuracy            {final.self_fed_accuracy:.1%}")
-print(f"  the same, aligned         {final.self_fed_aligned_accuracy:z.1%}")
+print(f"  aligned accuracy          {final.self_fed_aligned_accuracy:z.1%}")
 print(f"  exact match               {final.success:.1%}")
-print(f"  edit distance, a word     {final.edit_distance:.2f}")
-print(f"  phonemes, a word          {final.mean_length:.2f} (true: {true_length:.2f})")
+print(f"  edit distance per word    {final.edit_distance:.2f}")
+print(f"  phonemes per word         {final.mean_length:.2f} (true: {true_length:.2f})")
 print(f"  has a repeated 3-gram     {final.repeats:.1%}")
 print(
     f"Gap: {100 * final.accuracy_gap:z.1f} points by position, {100 * final.aligned_gap:z.1f} aligned"
 )
-print(f"The null's aligned gap: {100 * models.evaluate_null(model, task).aligned_gap:z.1f} points")
+print(
+    f"The null model's aligned gap: {100 * models.evaluate_null(model, task).aligned_gap:z.1f} points"
+)
 
 # %% [markdown]
-# No self-fed token enters the first two numbers. The rest describe what a user would get. Look at
-# the gaps: **about three quarters of the accuracy gap is gone once the outputs are aligned.** That
-# is cause 1 of lesson 08. The null has about as much as the rest, so nothing here shows
-# compounding.
+# The first two numbers come from a forced run. The free-running (self-fed) numbers describe what a
+# user would get. Two of them are new. *Edit distance* counts the edits that an output needs. A
+# *3-gram* is three tokens in a row. We return to both below.
+#
+# **About three quarters of the accuracy gap disappears when the outputs are aligned.** That part of
+# the gap is a harmless difference, which is cause 1 in lesson 08. The remaining gap is about as
+# large as the null model's gap. The null model is scored against its own samples, so it shows the
+# gap that a perfect model would have. Nothing here shows that errors compound.
 #
 # ## Edit distance
 #
-# As in lesson 08, a count by position is harsh on a dropped sound: all that follows is out
-# of line, and counts as wrong.
+# Suppose that the model leaves out one sound of "street". Every later sound then comes one step
+# early.
 #
 # | step | 1 | 2 | 3 | 4 | 5 |
 # |---|---|---|---|---|---|
 # | true | S | T | R | IY | T |
 # | said | S | R ✗ | IY ✗ | T ✗ | ✗ |
 #
-# Four steps are wrong, yet putting in one T mends them all. The **edit distance** is the least
-# number of insertions, deletions and substitutions that turn the output into the target. Here it
-# is 1. Divided by the target's length it is the *phoneme error rate*, or for speech recognisers the
-# *word error rate*. Our aligned accuracy is 1 minus that rate. (Translation has a free-running
-# score of its own, *BLEU*, which counts the short runs of words that an output shares with a
-# reference.)
+# By position, four steps are wrong. But inserting one T corrects the whole output. The **edit
+# distance** is the smallest number of edits that turn the output into the target. An edit inserts,
+# deletes or substitutes (replaces) one token. Here the edit distance is 1.
+#
+# Edit distance divided by the target's length is the *phoneme error rate*. Our aligned accuracy is
+# 1 minus this rate. When the tokens are words, as in speech recognition, the rate is called the
+# *word error rate*.
 #
 # ### Exercise: count the edits
 #
@@ -189,15 +199,16 @@ plastics_edits = 1 + 1 + 2
 
 # %% spec="plastics_edits" points=1
 STEP_BY_STEP_MISMATCHES = Advice(
-    "This compares step with step, so one missing token counts against all the rest. Allow insertions and deletions.",
+    "This compares the tokens by position, so one missing token makes all the later tokens wrong. Allow insertions and deletions.",
     see="Edit distance",
 )
 SUBSTITUTION_COSTS_TWO = Advice(
-    "This counts a substitution as a deletion and an insertion. It is one edit.",
+    "This counts a substitution as two edits, a deletion and an insertion. A substitution is only one edit.",
     see="Edit distance",
 )
 LENGTH_DIFFERENCE = Advice(
-    "This is only the difference in length. Wrong tokens cost edits too.", see="Edit distance"
+    "This is only the difference in length. Each wrong token needs an edit too.",
+    see="Edit distance",
 )
 
 
@@ -223,18 +234,18 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Write one above the other, and leave gaps so that as many sounds as possible line up.",
+            "Write the output above the target. Leave empty spaces so that as many equal sounds as possible are in the same column.",
         ),
         (
             "What do I count?",
-            "Line up P, AE, S, T, K and S. Each gap in either row is one edit, and so is each pair that differs.",
+            "Put the matching P, AE, S, T, K and S in the same columns. Each empty space is one edit. Each column with two different sounds is also one edit.",
         ),
     ],
     mistakes=[
         *EDIT_MISTAKES,
         Mistake(
             lambda output, target: 3,
-            "One edit is missing. Line the two up, and count each sound that is dropped, changed or added.",
+            "One edit is missing. Write the output above the target, and count each sound that is left out, changed or added.",
         ),
     ],
     also_right=4.0,
@@ -242,24 +253,31 @@ Exercise(
 )
 
 # %% [markdown]
-# To compute it, let $d(i, j)$ be the distance from the first $i$ tokens of the output to the first
-# $j$ of the target. If either is empty, it is the length of the other. Otherwise the last move was
-# a deletion, an insertion, or a pairing of the two last tokens:
+# To compute the edit distance, we start with short prefixes. Let $d(i, j)$ be the edit distance
+# between the first $i$ output tokens and the first $j$ target tokens. If one prefix is empty, each
+# token of the other prefix needs one edit. So $d(i, 0) = i$ and $d(0, j) = j$.
+#
+# Otherwise, we take the cheapest of three choices:
+#
+# - Delete output token $i$. The total cost is $d(i-1, j) + 1$.
+# - Insert target token $j$. The total cost is $d(i, j-1) + 1$.
+# - Pair output token $i$ with target token $j$. The total cost is $d(i-1, j-1) + c$. Here $c$ is 0
+#   if the two tokens are equal, and 1 if they differ.
+#
+# As one formula:
 #
 # $$d(i, j) = \min\big(\,d(i-1, j) + 1,\;\; d(i, j-1) + 1,\;\; d(i-1, j-1) + c\,\big)$$
 #
-# Here $c$ is 0 if those two tokens are the same, and 1 if they differ.
-#
 # ### Exercise: edit distance
 #
-# *Code · 17 minutes · 3 points.* Write `edit_distance` for two lists of tokens. Either may be
+# *Code · 17 minutes · 3 points.* Write `edit_distance` for two lists of tokens. Either list may be
 # empty.
 
 
 # %% answer="edit_distance"
 def edit_distance(output, target):
     ### BEGIN SOLUTION
-    # Fill in a table of d(i, j). Each entry needs only those above it and to its left.
+    # Fill in a table of d(i, j). Each entry uses only the entries above it and to its left.
     d = {}
     for i in range(len(output) + 1):
         for j in range(len(target) + 1):
@@ -308,18 +326,18 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Make a table with `len(output) + 1` rows and `len(target) + 1` columns. Row 0 and column 0 stand for the empty list, and count up 0, 1, 2, …",
+            "Make a table of d(i, j), with `len(output) + 1` rows and `len(target) + 1` columns. Row 0 and column 0 are for an empty prefix, so both hold 0, 1, 2, …",
         ),
         (
-            "I get an IndexError, or I am one off",
-            "The last of the first i tokens is `output[i - 1]`. Fill the table row by row; the answer is its last entry.",
+            "I get an IndexError, or my result is wrong by 1",
+            "Python counts from 0, so output token i is `output[i - 1]`. Fill the table row by row. The answer is its last entry.",
         ),
     ],
     mistakes=[
         *EDIT_MISTAKES,
         Mistake(
             lambda out, target: faulty_distance(out, target, border=0),
-            "Tokens at the front are skipped for free. In row 0 and column 0 of the table, the distance is the length of the other list.",
+            "Your code skips tokens at the start without counting an edit. Row 0 and column 0 of the table should both hold 0, 1, 2, …",
         ),
         Mistake(
             lambda out, target: faulty_distance(out, target) / max(len(target), 1),
@@ -327,7 +345,7 @@ Exercise(
         ),
         Mistake(
             lambda out, target: faulty_distance(out, target, border=0 if out and target else 1),
-            "Row 0 and column 0 of your table stay at 0. They stand for an empty list, so they count up 0, 1, 2, …",
+            "Row 0 and column 0 of your table hold only zeros. They are for an empty prefix, so both should hold 0, 1, 2, …",
         ),
     ],
     also_right=edit_distance_another_way,
@@ -337,21 +355,21 @@ Exercise(
 # %% [markdown]
 # ## Loops and lengths
 #
-# A free run can fail in ways that a forced run cannot: it can stop too soon, run on, or go round in
-# a loop. An **n-gram** is a stretch of $n$ tokens in a row, and a loop shows as n-grams that come
-# again. The 2-grams of B AH N AH N AH are B AH, AH N, N AH, AH N and N AH. The last two are
+# A free run can stop too early, continue for too long, or repeat itself in a loop. To find loops,
+# we look for repeated n-grams. An **n-gram** is a sequence of $n$ neighbouring tokens. For example,
+# B AH N AH N AH has five 2-grams: (B AH), (AH N), (N AH), (AH N) and (N AH). The last two are
 # repeats.
 #
 # ### Exercise: count the repeats
 #
-# *Code · 6 minutes · 2 points.* Write `repeated_ngrams`. For a list of tokens, return how many of
-# its n-grams have already occurred earlier in it. A list shorter than `n` has none.
+# *Code · 6 minutes · 2 points.* Write `repeated_ngrams`. Return the number of n-grams in `tokens`
+# that repeat an earlier n-gram. If the list is shorter than `n`, return 0.
 
 
 # %% answer="repeated_ngrams"
 def repeated_ngrams(tokens, n):
     ### BEGIN SOLUTION
-    # Each different n-gram is new exactly once, so all the others are repeats.
+    # Each different n-gram has one first occurrence. All other occurrences are repeats.
     ngrams = [tuple(tokens[i : i + n]) for i in range(len(tokens) - n + 1)]
     return len(ngrams) - len(set(ngrams))
     ### END SOLUTION
@@ -389,11 +407,11 @@ Exercise(
     hints=[
         (
             "How do I list the n-grams?",
-            "The one that starts at i is `tokens[i : i + n]`. They overlap, and there are `len(tokens) - n + 1` of them.",
+            "The n-gram that starts at position i is `tokens[i : i + n]`. N-grams overlap, and there are `len(tokens) - n + 1` of them.",
         ),
         (
-            "A set will not take a list",
-            "Turn each n-gram into a `tuple` first. Then compare how many there are with how many different ones there are.",
+            "I cannot put a list into a set",
+            "Turn each n-gram into a `tuple` first. Then compare the number of all n-grams with the number of different n-grams.",
         ),
     ],
     mistakes=[
@@ -403,7 +421,7 @@ Exercise(
         ),
         Mistake(
             lambda *given: sum(c > 1 for c in ngram_counts(*given)),
-            "This counts each repeated n-gram once, however often it comes back. Count every time that it does.",
+            "This counts each repeated n-gram only once. An n-gram that occurs three times should count as two repeats.",
         ),
         Mistake(
             lambda *given: sum(c for c in ngram_counts(*given) if c > 1),
@@ -411,19 +429,19 @@ Exercise(
         ),
         Mistake(
             lambda t, n: sum(c - 1 for c in ngram_counts(t, n, stride=n)),
-            "This cuts the list into blocks. N-grams overlap: one starts at every token.",
+            "This cuts the list into separate blocks. N-grams overlap, so move forward by only one token each time.",
         ),
         Mistake(
             lambda *given: len(ngram_counts(*given)),
-            "This counts the different n-grams. The repeats are all the others.",
+            "This counts the different n-grams. Subtract that count from the number of all n-grams.",
         ),
         Mistake(
             lambda *given: sum(c * (c - 1) // 2 for c in ngram_counts(*given)),
-            "This counts every pair of equal n-grams. An n-gram is one repeat, however often it came before.",
+            "This counts every pair of equal n-grams. An n-gram that occurs three times should count as only two repeats.",
         ),
         Mistake(
             lambda t, n: sum(t[i : i + n] == t[i + 1 : i + n + 1] for i in range(len(t) - n)),
-            "This compares each n-gram only with its neighbour. A repeat may come anywhere later.",
+            "This compares each n-gram only with its neighbour. Compare it with all the earlier n-grams.",
         ),
     ],
     also_right=repeated_ngrams_another_way,
@@ -431,8 +449,9 @@ Exercise(
 )
 
 # %% [markdown]
-# Our model seldom loops: words are short, and attention keeps it moving. A right mean length can
-# hide outputs that are too long and too short, though, so look at the spread as well.
+# Our model seldom loops, because words are short and attention helps it to move through the
+# letters. Its mean output length is also about right. But a mean can hide a mixture of long and
+# short outputs, so we also plot each output's length minus its target's length.
 
 # %%
 # demo: lengths
@@ -443,24 +462,24 @@ plots.output_lengths(outputs, targets)
 # %% [markdown]
 # ## Errors by position and by length
 #
-# Now we ask where in a word the errors fall.
+# Are errors more common at the start of a word or at its end?
 
 # %% forecast="errors-along-a-word"
 MultipleChoice(
-    "We plot the error rate at each step, by position, forced and self-fed. What will the two lines do?",
+    "We plot the fraction of wrong tokens at each step, counted by position. One line is for the forced run, and one is for the self-fed run. What will the two lines do?",
     right=3,
     choices=[
         (
-            "Run side by side, with self-fed higher by the same amount at each step",
+            "The self-fed line will be higher by the same amount at every step",
             "What is each run fed at step 1?",
         ),
         (
-            "Start apart, and meet as the model finds its place",
+            "They will start apart, and then move together",
             "Both runs are fed the start token first, so they cannot start apart.",
         ),
         (
-            "Start together, and then part",
-            "Step 1 is the same in both. The later the step, the likelier it is that a self-fed run has an error behind it.",
+            "They will start together, and then move apart",
+            "Step 1 is the same in both runs. At later steps, the self-fed run is more and more likely to have an error in its prefix.",
         ),
     ],
 )
@@ -472,38 +491,39 @@ self_fed = models.run_pass(model, task.held_out, epsilon=0.0)
 plots.by_position(forced, self_fed, outputs, targets)
 
 # %% [markdown]
-# The forced line is the control. It shows how hard each step is in itself, for the same words; late
-# steps are easy, and are often just the end token. By position, the self-fed line climbs far above
-# it, which looks like a cascade.
+# The forced line is our baseline. It shows how hard each step is when the prefix is true. Late
+# steps are easy, and their target is often just the end token.
 #
-# It is mostly not one. The aligned line counts the very same outputs in edits, and stays much
-# nearer to the control. What grows along a word is chiefly the chance that a sound has been dropped
-# or added earlier, which puts the rest out of line.
+# By position, the self-fed line rises far above the baseline, as if errors were compounding. But
+# the aligned line counts edits in the same outputs, and it stays much closer to the baseline. Most
+# of the rise therefore comes from right sounds that are in the wrong position, because an earlier
+# sound was left out or added.
 #
-# Next we group the words by length. Compare how often a word is wrong with how wrong each of its
-# sounds is.
+# Next we group the words by length. The left panel shows how many words have an error. The right
+# panel shows the edits per phoneme.
 
 # %%
-# demo: short words and long
+# demo: short words and long words
 plots.by_length(outputs, targets)
 
 # %% [markdown]
-# Long words fail more often, but they do not need many more edits for each phoneme. So most of this
-# is **accumulation**: more steps give more chances to slip. If errors were **compounding** badly,
-# with each one bringing on more, the right-hand panel would climb steeply as well.
+# Long words have an error more often than short words. But they do not need many more edits per
+# phoneme. So the main reason that long words fail is **accumulation**: more steps give more chances
+# to make an error. If errors were compounding strongly, the line in the right panel would rise
+# steeply too.
 #
 # ### Exercise: the error rate at each step
 #
-# *Code · 6 minutes · 2 points.* Write `error_by_position`. `said` and `target` are numpy arrays of
-# ids, of shape (words, steps), and `target` is padded with `PAD`. For each step, return the share
-# that are wrong among the words that have a real token there. Every step has at least one such
-# word.
+# *Code · 6 minutes · 2 points.* Write `error_by_position`. `said` holds the output ids, and
+# `target` holds the true ids, padded with `PAD`. Both are numpy arrays of shape (words, steps). For
+# each step, return the number of wrong tokens divided by the number of real tokens. Leave the
+# padding out of both counts. Every step has at least one real token.
 
 
 # %% answer="error_by_position"
 def error_by_position(said, target):
     ### BEGIN SOLUTION
-    # Count down each column: the real tokens that are wrong, over all the real tokens.
+    # In each column, divide the number of wrong real tokens by the number of real tokens.
     real = target != PAD
     return ((said != target) & real).sum(axis=0) / real.sum(axis=0)
     ### END SOLUTION
@@ -531,12 +551,12 @@ Exercise(
     ],
     hints=[
         (
-            "What shape comes out?",
-            "One number for each column. `.sum(axis=0)` counts the True entries down each column.",
+            "What shape should the result have?",
+            "Return one number for each column. `.sum(axis=0)` counts the True entries in each column.",
         ),
         (
             "My late steps look wrong",
-            "Short words have ended by then. Leave them out of both counts: the errors, and the number that you divide by.",
+            "At late steps, short words have only padding. Leave those words out of the count of errors, and out of the number that you divide by.",
         ),
     ],
     mistakes=[
@@ -545,7 +565,7 @@ Exercise(
         Mistake(lambda s, t: (s != t).sum(0) / (t != PAD).sum(0), mistakes.PADDING_COUNTED),
         Mistake(
             lambda said, target: 1 - error_by_position(said, target),
-            "This is the share that are right, and the question asks for the share that are wrong.",
+            "This is the fraction of tokens that are right. Return the fraction that are wrong.",
         ),
         Mistake(
             lambda said, target: error_by_position(said.T, target.T),
@@ -557,11 +577,11 @@ Exercise(
         ),
         Mistake(
             lambda s, t: ((s != t) & (t != PAD)).sum(0) / (t != PAD).sum(),
-            "This divides by the real tokens of all the steps. Divide each step by its own count, with `axis=0`.",
+            "This divides by the number of real tokens in the whole array. Divide by the number of real tokens at each step, using `axis=0`.",
         ),
         Mistake(
             lambda s, t: ((s != t) & (s != PAD)).sum(0) / (s != PAD).sum(0),
-            "This finds the padding in `said`. It is the target that says which places are real.",
+            "This looks for padding in `said`. Use `target` to find which places are padding.",
         ),
     ],
     also_right=error_by_position_another_way,
@@ -570,30 +590,30 @@ Exercise(
 # %% [markdown]
 # ## Choosing a checkpoint
 #
-# We use validation to choose: which model to keep, and when to stop. Perplexity is cheap, so it is
-# the usual guide. Does it choose as a free-running measure would?
+# A **checkpoint** is the model as it was after a certain update. We use validation to choose which
+# checkpoint to keep. People usually choose by perplexity, because it is quick to compute. Would
+# edit distance choose the same checkpoint?
 #
-# A **checkpoint** is the model as it stood after some update, and we have both measures for ten of
-# them. For a harder test we train again on only 1,000 words, few enough to learn by heart. Held-out
-# perplexity will then fall at first, and later rise. That is **overfitting**, and the usual sign to
-# stop.
+# We have both measures for ten checkpoints of our model. Now we train a second model on only 1,000
+# words, which it can memorise. Its held-out perplexity will first fall, and then rise. This is
+# called **overfitting**, and people usually stop training when they see it.
 
 # %% forecast="perplexity-turns"
 MultipleChoice(
-    "While held-out perplexity climbs from its best value, what will the edit distance of the free runs do?",
+    "While the held-out perplexity rises from its lowest value, what will happen to the edit distance of the self-fed outputs?",
     right=1,
     choices=[
         (
-            "Stay about level",
-            "The model grows too sure of its wrong answers, which perplexity punishes. Its likeliest token is no worse for that.",
+            "It will stay about the same",
+            "The model becomes too confident in its wrong answers, which raises the perplexity. But its likeliest token is right about as often as before.",
         ),
         (
-            "Climb in step with it",
-            "It would if the model were changing its answers for the worse. But perplexity can rise with no change in the likeliest token.",
+            "It will rise as fast as the perplexity",
+            "That would happen if the outputs were getting worse. But perplexity can rise while the likeliest token stays the same.",
         ),
         (
-            "Climb much faster, because errors compound",
-            "That needs more first errors. Perplexity can rise without any, if the same errors are made with more confidence.",
+            "It will rise much faster, because errors compound",
+            "Compounding needs a first error to start it. Perplexity can rise without any new errors, if the model makes the same errors with more confidence.",
         ),
     ],
 )
@@ -606,13 +626,13 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
 # %% [markdown]
 # <details><summary>So should validation be teacher-forced?</summary>
 #
-# Partly. With plenty of data the two measures fall together, and perplexity is a fair guide. With
-# little, it rightly warns that the model is growing too sure of itself, but the outputs do not get
-# worse with it: greedy decoding asks only which token is likeliest, not how likely it is.
+# Partly. With 40,000 words, the two measures fall together, so perplexity is a useful guide. With
+# 1,000 words, the rising perplexity correctly warns that the model is becoming too confident. But
+# the outputs do not get worse, because greedy decoding depends only on which token is likeliest.
 #
-# And in neither run does perplexity tell you how often a word comes out right. So keep it, since it
-# is cheap and catches both too little training and overfitting. Whenever you log it, also **decode
-# some held-out examples in the way that your users will**, and choose by that score.
+# Keep measuring perplexity, because it reveals both overfitting and too little training. But it
+# does not tell you how many words are right. So also **decode some held-out examples in the way
+# that your users will**. Choose the checkpoint whose outputs are best.
 #
 # </details>
 #
@@ -630,16 +650,16 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
             ),
             (
                 "Its perplexity, but not its greedy outputs",
-                "The probabilities sharpen, and their order stays. So the two kinds of measure can move apart.",
+                "The probabilities change, so the perplexity can change. The likeliest token stays the same, so the greedy outputs stay the same.",
             ),
             (
-                "Neither, since softmax cancels it",
-                "Softmax cancels a number added to every logit, but not a factor.",
+                "Neither, because softmax gives the same probabilities",
+                "Adding the same number to every logit leaves the probabilities unchanged. Multiplying the logits changes them.",
             ),
         ],
     ),
     MultipleChoice(
-        "A model's self-fed token accuracy is poor, but its edit distance is small. What kind of error would do that?",
+        "A model's self-fed token accuracy is low when counted by position, but its edit distance is small. What kind of error would cause this?",
         right=3,
         choices=[
             (
@@ -648,26 +668,26 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
             ),
             ("A long loop", "Each extra token would cost an edit."),
             (
-                "A token dropped early on",
-                "One edit mends it, but until then every later step is out of line.",
+                "A missing token near the start",
+                "One edit corrects this error. But every later token comes one step early, so it counts as wrong by position.",
             ),
         ],
     ),
     MultipleChoice(
-        "Exact match falls as outputs get longer. Does that show exposure bias?",
+        "Exact match falls as outputs get longer. Does this show that exposure bias is doing harm?",
         right=1,
         choices=[
             (
-                "No: a steady error rate at each step would do the same",
-                "More steps give more chances to slip. Align the outputs, and compare with the forced run and the null.",
+                "No, a constant error rate would have the same effect",
+                "More steps give more chances to make an error. Align the outputs, and compare with the forced run and the null model.",
             ),
             (
-                "Yes: errors must be compounding",
-                "Exact match is settled by the first error, before anything can compound.",
+                "Yes, the errors must be compounding",
+                "Exact match depends only on whether there is a first error. Compounding happens after that error, so it cannot change exact match.",
             ),
             (
                 "Yes, if the model was trained with teacher forcing",
-                "It would fall for a model trained at any ε.",
+                "Exact match would fall with length for a model trained at any ε.",
             ),
         ],
     ),
@@ -676,7 +696,7 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
 # %% [markdown]
 # ## Drills
 #
-# New numbers for as long as you like, on all of unit 2. Nothing here is marked.
+# These practice questions cover all of unit 2, with new numbers each time. They are not graded.
 
 # %%
 course.Drills(unit=2)
@@ -684,14 +704,14 @@ course.Drills(unit=2)
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Perplexity is teacher-forced. It scores the probabilities, not the outputs.
-# - Beside it, log free-running measures: edit distance, exact match, lengths and repeats.
-# - Long outputs fail more often even if errors never compound. Align them, and take the forced run
-#   as your control.
+# - Perplexity comes from a forced run. It scores the model's probabilities, not its outputs.
+# - Also measure the self-fed outputs: their edit distance, exact match, lengths and repeats.
+# - Long outputs fail more often even if errors never compound. Align the outputs, and compare them
+#   with the forced run.
 #
 # ## Further reading
 #
-# - Bahdanau, Cho and Bengio (2014, arXiv 1409.0473), which brought attention to translation.
-# - Luong, Pham and Manning (2015, arXiv 1508.04025), whose dot-product form we use.
+# - Bahdanau, Cho and Bengio (2014, arXiv 1409.0473) introduced attention for translation.
+# - Luong, Pham and Manning (2015, arXiv 1508.04025) describe the dot-product attention that we use.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the main terms of the course.
