@@ -15,7 +15,9 @@ from .reading import Parsed, is_stub, read_choice, read_number
 from .running import Blank, Caller, compiled, result_of
 
 RIGHT = Verdict("right", "")
-CARRIED = Verdict("right", "This follows from your earlier answer, so that slip costs only once.")
+CARRIED = Verdict(
+    "right", "This follows from your earlier answer, so you lose points for that mistake only once."
+)
 ANSWERED = Verdict("answered", "It is marked after you hand it in.")
 BLANK = Verdict("not attempted", "Replace the `...` above, run that cell, then this one.")
 BLANK_FUNCTION = Verdict("not attempted", "Replace the `...` with your code, and return a value.")
@@ -64,7 +66,7 @@ def judge_form(form: str | Sequence[str], answer: Any) -> Verdict:
         except Wrong as unclear:
             why = unclear.reason
             return Verdict("wrong", why.says if isinstance(why, Advice) else why)
-    said = f"{echo} It has the right form. That says nothing of whether it is right."
+    said = f"{echo} It has the right form. This does not tell you whether it is right."
     return Verdict("answered", said.strip())
 
 

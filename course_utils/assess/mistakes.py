@@ -67,7 +67,8 @@ SIGN = Advice(
     "01",
 )
 FAVOURITE_TOKEN = Advice(
-    "This scores the model's favourite token. The loss uses the probability of the true token.",
+    "This uses the probability of the model's likeliest token. The loss uses the probability of "
+    "the true token.",
     "The loss of one step",
     "01",
 )
@@ -82,8 +83,8 @@ SUMMED_PROBABILITIES = Advice(
     "01",
 )
 LOG_OF_SUM = Advice(
-    "This takes the log of the sum of the probabilities. Probabilities multiply; it is their "
-    "logs that add.",
+    "This takes the log of the sum of the probabilities. Take the log of each probability first, "
+    "and then add the logs.",
     "The loss of a sequence",
     "01",
 )
@@ -114,25 +115,23 @@ GAP_OF_PROBABILITIES = Advice(
     "02",
 )
 NO_BASELINE = Advice(
-    "This is the self-fed loss itself. The gap is only the part of it that the forced run does "
-    "not pay too.",
+    "This is the self-fed loss itself. Subtract the forced loss from it to get the gap.",
     "Example 3: putting a number on the harm",
     "02",
 )
 GAP_PER_TOKEN = Advice(
-    "This is the gap per token, a mean. The question asks for the gap of the whole sequence, a "
-    "sum.",
+    "This is the mean gap per token. The question asks for the total gap of the whole sequence.",
     "Example 3: putting a number on the harm",
     "02",
 )
 PLAIN_AVERAGE = Advice(
-    "This is the plain average of the two losses, which is right only at ε = 0.5. Weight each "
-    "by its chance.",
+    "This is the plain average of the two losses, which is right only at ε = 0.5. Multiply each "
+    "loss by its probability.",
     "Example 4: a coin decides",
     "03",
 )
 ONE_BRANCH = Advice(
-    "This counts only one side of the coin. The expectation adds up both.",
+    "This counts only one side of the coin. The expected loss adds the terms of both sides.",
     "Example 4: a coin decides",
     "03",
 )
@@ -143,14 +142,14 @@ POWER_BRACKETS = Advice(
     "03",
 )
 EPSILON_AT_ONE_TOKEN = Advice(
-    "This weights the loss by a chance. With one token there is no coin to toss, and the loss "
-    "is paid in full.",
+    "This multiplies the loss by a probability. With one token there is no coin to toss, so the "
+    "whole loss counts.",
     "Example 5: an output of one token",
     "04",
 )
 MIN_FOR_MAX = Advice(
-    "This takes the smaller of the value and the floor. A floor keeps a value from going lower, "
-    "so it takes the larger: `max`.",
+    "This takes the smaller of the value and the floor. A floor stops a value from going lower, "
+    "so take the larger of the two, with `max`.",
     "Example 6: a probability near zero",
     "04",
 )
@@ -165,13 +164,13 @@ EXP_LEFT_OUT = Advice(
     "05",
 )
 TYPICAL_P_FOR_PERPLEXITY = Advice(
-    "This is exp(−mean loss), the typical p. Perplexity is one over that.",
+    "This is exp(−mean loss). The perplexity is 1 divided by that number.",
     "Example 7: a translation",
     "05",
 )
 AVERAGED_PROBABILITIES = Advice(
-    "This averages the probabilities themselves. Average their losses, which gives the "
-    "geometric mean.",
+    "This averages the probabilities themselves. Take the loss of each probability first, and "
+    "average the losses.",
     "Example 7: a translation",
     "05",
 )
@@ -187,20 +186,20 @@ SOLVED_FOR_ZERO = Advice(
     "06",
 )
 FLOOR_AS_DISTANCE = Advice(
-    "This lets ε fall by the floor. It starts at 1 and falls to the floor, so the distance is 1 "
-    "− floor.",
+    "This uses the floor as the distance that ε falls. ε starts at 1 and falls to the floor, so "
+    "the distance is 1 − floor.",
     "Example 8: a straight line with a floor",
     "06",
 )
 FLOOR_AS_CEILING = Advice(
-    "This uses `min`, which makes the floor a ceiling. ε is the larger of the line and the "
-    "floor: `max`.",
+    "This takes the smaller of the line and the floor, as `min` does. ε is the larger of the two, "
+    "so use `max`.",
     "Example 8: a straight line with a floor",
     "06",
 )
 PADDING_COUNTED = Advice(
-    "The padding is counted as if it were real tokens. Leave out each place where the token that "
-    "is scored is `PAD`.",
+    "The padding is counted as if it were real tokens. Leave out every position whose target is "
+    "`PAD`.",
     "The masked loss",
     "08",
 )
@@ -222,9 +221,9 @@ END_MASKED = Advice(
     "08",
 )
 IDS_AS_FLOATS = Advice(
-    "Token ids are a tensor of integers, and yours holds floats, which a model cannot look up. "
-    "`torch.zeros` and `torch.ones` make floats unless you give `dtype=torch.long`, and so does "
-    "`torch.Tensor` with a capital T.",
+    "Token ids must be integers, but your tensor holds floats. `torch.zeros` and `torch.ones` "
+    "make floats unless you pass `dtype=torch.long`. `torch.Tensor` with a capital T also makes "
+    "floats.",
     "Tokens in a tensor",
     "08",
 )
@@ -247,12 +246,12 @@ LONG_PRODUCT = Advice(
     "01",
 )
 COUNT_FOR_SHARE = Advice(
-    "This is a count. Divide it by how many there are in all, to get a share.",
+    "This is a count. Divide it by the total number, to get a fraction between 0 and 1.",
     "Write the measures",
     "09",
 )
 PERCENT_FOR_SHARE = Advice(
-    "This is in per cent. Give it as a share, so that 100% is 1.", "Write the measures", "09"
+    "This is a percentage. Give it as a fraction, so that 100% is 1.", "Write the measures", "09"
 )
 
 

@@ -138,7 +138,7 @@ def mend(name: str, program: str, fault: Fault, **details: Any) -> Part:
     if program.count(fault.sound) != 1:
         raise ValueError(f"the program must hold {fault.sound!r} exactly once")
     broken = program.replace(fault.sound, fault.broken).strip()
-    ask = f"`{name}` has one fault. Mend it in any way that makes it do what is described."
+    ask = f"`{name}` has one fault. Fix it in any way that makes it do what is described."
     slips = {f"The fault is still there. {fault.why}": broken}
     return replace(
         function(name, ask, program, [fault.why], slips, **details),

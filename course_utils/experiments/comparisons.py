@@ -120,7 +120,10 @@ def margins(name: str, cure: str) -> dict[str, Floats]:
 def scoreboard(name: str, cure: str | None = None) -> str:
     """Each cure's lead over each rival, or that of one cure."""
     comparison = _comparison(name)
-    lines = [f"Stored runs, on {len(comparison.seeds)} fresh seeds. Leads are in points."]
+    lines = [
+        f"Stored runs, on {len(comparison.seeds)} new seeds. A lead is a difference in percentage "
+        "points."
+    ]
     for each in [cure] if cure else comparison.cures:
         lines.append(f"\n{each + ', against':42}  lead    95% interval")
         for rival, lead in margins(name, each).items():

@@ -54,16 +54,19 @@ FIGURES = {
         "forced_accuracy",
     ),
     "star": (
-        "Written backwards, the path is always found. More forcing seldom finds it",
+        "Written backwards, the path is always found. Longer training seldom finds it",
         "forced_accuracy",
     ),
-    "expert": ("Its own prefixes wreck the captioner only when the targets are stale", "bleu"),
+    "expert": (
+        "Training on its own prefixes harms the model only when the targets are stale",
+        "bleu",
+    ),
     "distil": (
-        "Own prefixes with the reverse KL give the most novel molecules, but less likeness",
+        "Own prefixes with the reverse KL give the most novel molecules, but they look less real",
         "likeness",
     ),
     "reward": (
-        "An anchor of 3 beats more forcing, but drawing an invalid molecule again does better",
+        "An anchor of 3 beats longer training, but redrawing invalid molecules does better",
         "likeness",
     ),
 }
@@ -229,15 +232,16 @@ def cures_at_a_glance() -> Picture:
         best = min(mean_leads, key=mean_leads.__getitem__)
         over_more[row], over_best[row] = leads[controls[0]], leads[best]
         rivals.append(best)
-    title = "Four cures beat more forcing by tens of points. On the waves, a filter does as well"
-    panels = {"more forcing": over_more, "the best control": over_best}
+    title = "Four cures beat longer training by tens of points. On the waves, a filter does as well"
+    panels = {"more forcing": over_more, "the best baseline": over_best}
     return comparisons.draw_leads(title, panels, rivals)
 
 
 def null_gaps() -> Picture:
     gaps = compared("null")
     both = {
-        task: {"the model": gaps[task], "its null": gaps[f"{task}, null"]} for task in NULL_TASKS
+        task: {"the model": gaps[task], "its null model": gaps[f"{task}, null"]}
+        for task in NULL_TASKS
     }
     return causes.draw_null(both)
 

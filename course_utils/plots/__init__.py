@@ -10,7 +10,7 @@ __all__, __getattr__ = offer(
         "diagrams": "reversal_trace two_runs",
         "driving": "cars_lost cars_on_the_road cars_side_by_side planted_error",
         "failures": "error_growth",
-        "first_ideas": "cascade_bars coin_tosses loss_at predicts_and_writes",
+        "first_ideas": "coin_tosses predicts_and_writes",
         "gaps": "accuracy_by_step two_gaps",
         "lanes": "LanesTable",
         "light": "light_results light_strips",

@@ -12,13 +12,13 @@ from .style import Picture, label, new_picture
 
 
 def draw_null(gaps: Mapping[str, Groups]) -> Picture:
-    """For each task, the aligned gaps of "the model" and of "its null"."""
+    """For each task, the aligned gaps of "the model" and of "its null model"."""
     alt = "; ".join(
         f"{task}: " + ", ".join(f"{who} {100 * v.mean():z.1f} points" for who, v in both.items())
         for task, both in gaps.items()
     )
     picture, panels = new_picture(
-        "On each task, a perfect model has about as large an aligned gap, or a larger one",
+        "On each task, even a perfect model has a similar or larger aligned gap",
         f"{alt}.",
         (8.4, 3.0),
         ncols=len(gaps),

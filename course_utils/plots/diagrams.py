@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from matplotlib.axes import Axes
-
 from ..arithmetic.arguments import number
-from .colours import CORRECT, ERROR, FAINT, FORCED, INK, SELF_FED, TEACHER
-from .shapes import arrow, box
-from .style import Picture, new_picture
+from .colours import CORRECT, ERROR, FAINT, FORCED, SELF_FED, TEACHER
+from .drawing import DASHED, Drawing
 
 UNKNOWN = "?"
 Tokens = Sequence[Any]
 
 
-def teacher_forcing() -> Picture:
+def teacher_forcing() -> Drawing:
     return two_runs(
         "Both runs say A at step 2, but only the self-fed run reads that A",
         target=[*"HELLO", "end"],
@@ -23,28 +20,7 @@ def teacher_forcing() -> Picture:
     )
 
 
-def star() -> Picture:
-    picture, axes = new_picture(
-        "A star with two arms of three edges, and the path to its goal",
-        "The centre is 4. One arm is 2, 9, 5 and the other is 7, 1, 3. The goal is 5.",
-        (7.2, 1.7),
-    )
-    nodes, roles = "3174295", {3: "step 1: centre", 4: "step 2", 5: "step 3", 6: "step 4: goal"}
-    for place, node in enumerate(nodes):
-        colour = CORRECT if place in roles else FAINT
-        circle = {"boxstyle": "circle,pad=0.45", "fc": "white", "ec": colour, "lw": 2}
-        axes.text(place, 0, node, ha="center", va="center", fontsize=13, bbox=circle)
-        axes.text(place, -0.75, roles.get(place, ""), ha="center", fontsize=9.5, color=CORRECT)
-        if place != 3:
-            inwards = 1 if place < 3 else -1
-            ends = (place + 0.25 * inwards, 0), (place + 0.75 * inwards, 0)
-            axes.annotate("", *ends, arrowprops={"arrowstyle": "->", "color": colour, "lw": 1.5})
-    axes.set(xlim=(-0.5, 6.6), ylim=(-0.9, 0.5))
-    axes.axis("off")
-    return picture
-
-
-def reversal_trace(step: int) -> Picture:
+def reversal_trace(step: int) -> Drawing:
     """The first steps of the two runs on 5 3 8 4 6 7. With no model, later outputs are unknown."""
     step = int(number("step", step, 1, 7))
     target = [*"764835", "end"]
@@ -53,43 +29,51 @@ def reversal_trace(step: int) -> Picture:
         1: "Step 1: the same context and the same input, so the same output",
         2: "Step 2: still the same, and both runs wrongly say 9",
         3: "Step 3: the same context, but one run is fed 6 and the other 9",
-    }.get(step, f"Step {step}: the 9 is still in the self-fed run's history")
+    }.get(step, f"Step {step}: the 9 is still in the self-fed run's prefix")
     return two_runs(title, target, said[:step], said[:step])
 
 
-def two_runs(title: str, target: Tokens, forced: Tokens, self_fed: Tokens) -> Picture:
+def two_runs(title: str, target: Tokens, forced: Tokens, self_fed: Tokens) -> Drawing:
     """What a model said at each step when forced and when self-fed, and what it was fed."""
     target, forced, self_fed = (list(map(str, run)) for run in (target, forced, self_fed))
-    picture, (top, bottom) = new_picture(
+    drawing = Drawing(
         title,
         f"The target is {' '.join(target)}. Fed the true tokens, the model says "
         f"{' '.join(forced)}. Fed its own, it says {' '.join(self_fed)}.",
-        size=(7.6, 4.6),
-        nrows=2,
+        height=390,
     )
-    top.set_title("Forced: fed the true previous token", color=FORCED, loc="left", fontsize=11)
-    bottom.set_title("Self-fed: fed its own last output", color=SELF_FED, loc="left", fontsize=11)
-    _run(top, target, forced, is_forced=True)
-    _run(bottom, target, self_fed, is_forced=False)
-    return picture
+    drawing.text(10, 16, "Forced: each step is fed the true previous token", FORCED)
+    drawing.text(10, 214, "Self-fed: each step is fed the model's own previous token", SELF_FED)
+    _run(drawing, 42, target, forced, is_forced=True)
+    _run(drawing, 240, target, self_fed, is_forced=False)
+    return drawing
 
 
-def _run(axes: Axes, target: Sequence[str], said: Sequence[str], is_forced: bool) -> None:
-    axes.set(xlim=(-0.95, len(target) - 0.5), ylim=(-0.45, 2.45))
-    axes.axis("off")
-    for height, name in enumerate(["fed", "model", "says"]):
-        axes.text(-0.95, height, name, va="center", color=INK)
-    fed = ["start", *(target if is_forced else said)]
-    for t, token in enumerate(said):
-        source = FAINT if t == 0 else TEACHER if is_forced else SELF_FED
-        box(axes, (t, 0), fed[t], source)
-        box(axes, (t, 1), f"step {t + 1}", FAINT)
-        sign, colour = (" ✓", CORRECT) if token == target[t] else (" ✗", ERROR)
-        sign, colour = ("", FAINT) if token == UNKNOWN else (sign, colour)
-        box(axes, (t, 2), token + sign, colour)
-        arrow(axes, (t, 0.27), (t, 0.75))
-        arrow(axes, (t, 1.27), (t, 1.75))
+def _run(
+    drawing: Drawing, top: float, target: Sequence[str], said: Sequence[str], is_forced: bool
+) -> None:
+    slot = 650 / len(target)
+    half = min(31, 0.33 * slot)
+
+    def token(x: float, y: float, words: str, colour: str) -> None:
+        drawing.box(x - half, y - 14, 2 * half, 28, f"{colour}26", colour)
+        drawing.text(x, y + 5, words, anchor="middle")
+
+    says, model, fed = top + 4, top + 62, top + 120
+    for y, name in ((says, "says"), (model, "model"), (fed, "fed")):
+        drawing.text(10, y + 5, name)
+    inputs = ["start", *(target if is_forced else said)]
+    for t, output in enumerate(said):
+        x = 62 + slot * (t + 0.5)
+        token(x, fed, inputs[t], FAINT if t == 0 else TEACHER if is_forced else SELF_FED)
+        token(x, model, f"step {t + 1}", FAINT)
+        sign, colour = (" ✓", CORRECT) if output == target[t] else (" ✗", ERROR)
+        sign, colour = ("", FAINT) if output == UNKNOWN else (sign, colour)
+        token(x, says, output + sign, colour)
+        drawing.arrow((x, fed - 16), (x, model + 16), FAINT)
+        drawing.arrow((x, model - 16), (x, says + 16), FAINT)
+        start, end = x - slot + half + 2, x - half - 2
         if t:
-            arrow(axes, (t - 0.67, 1), (t - 0.31, 1))
+            drawing.arrow((start, model), (end, model), FAINT)
         if t and not is_forced:
-            arrow(axes, (t - 0.76, 1.8), (t - 0.15, 0.2), SELF_FED, "--")
+            drawing.arrow((start, says + 8), (end, fed - 8), SELF_FED, DASHED)

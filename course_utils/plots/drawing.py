@@ -2,14 +2,17 @@
 
 import base64
 import html
+import math
 import textwrap
 from collections.abc import Iterable
+from typing import Any
 
 from ..support.kernel import is_grading
 from .colours import INK
 
 WIDTH = 720
 LINE_HEIGHT = 20
+DASHED, DOTTED = "7 5", "2 4"
 
 
 class Drawing:
@@ -51,14 +54,29 @@ class Drawing:
         points: Iterable[tuple[float, float]],
         colour: str = INK,
         width: float = 1,
-        dashed: bool = False,
+        dashes: str = "",
     ) -> None:
         path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
-        dashes = ' stroke-dasharray="5 4"' if dashed else ""
+        pattern = f' stroke-dasharray="{dashes}"' if dashes else ""
         self.shapes.append(
             f'<polyline points="{path}" fill="none" stroke="{colour}" '
-            f'stroke-width="{width}"{dashes}/>'
+            f'stroke-width="{width}"{pattern}/>'
         )
+
+    def arrow(
+        self,
+        start: tuple[float, float],
+        end: tuple[float, float],
+        colour: str = INK,
+        dashes: str = "",
+    ) -> None:
+        angle = math.atan2(end[1] - start[1], end[0] - start[0])
+        left, right = (
+            (end[0] - 7 * math.cos(angle + turn), end[1] - 7 * math.sin(angle + turn))
+            for turn in (-0.45, 0.45)
+        )
+        self.line([start, end], colour, 1.5, dashes)
+        self.line([left, end, right], colour, 1.5)
 
     def dot(self, x: float, y: float, colour: str = INK) -> None:
         self.shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="6" fill="{colour}"/>')
@@ -80,11 +98,24 @@ class Drawing:
             f'<g transform="translate(0 {self.top})">{"".join(self.shapes)}</g></svg>'
         )
 
+    def img(self) -> str:
+        source = f"data:image/svg+xml;base64,{base64.b64encode(self.svg().encode()).decode()}"
+        return f'<img src="{source}" alt="{html.escape(self.alt)}" style="max-width:100%">'
+
     def bundle(self) -> dict[str, str]:
         """What a notebook stores, by MIME type."""
-        source = f"data:image/svg+xml;base64,{base64.b64encode(self.svg().encode()).decode()}"
-        tag = f'<img src="{source}" alt="{html.escape(self.alt)}" style="max-width:100%">'
-        return {"text/html": tag, "image/svg+xml": self.svg(), "text/plain": repr(self)}
+        return {"text/html": self.img(), "image/svg+xml": self.svg(), "text/plain": repr(self)}
+
+    def png(self) -> str:
+        """The drawing as base64. This and `savefig` need matplotlib."""
+        from .raster import as_picture
+
+        return as_picture(self).png()
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        from .raster import as_picture
+
+        as_picture(self).savefig(*arguments, **options)
 
     def __repr__(self) -> str:
         return f"Figure: {self.alt}"

@@ -71,7 +71,7 @@ def draw_fog_range(fogs: Sequence[float], clone: Floats, dagger: Floats) -> Pict
     label(axes, "DAgger", (fogs[5], dagger[:, 5].mean()), SELF_FED, (10, 8))
     axes.set(xlabel="fog", ylabel="cars still on the road")
     as_percent(axes, 1.04)
-    stored_note(picture, "a band spans them")
+    stored_note(picture, "the band spans the runs")
     return picture
 
 

@@ -10,7 +10,7 @@ from .colours import CORRECT, ERROR, FORCED, INK, MIXED, SELF_FED
 from .spread import Groups, as_percent, band, both_ways, dots, means, stored_note
 from .style import Picture, label, new_picture
 
-BANDS = "a band spans them"
+BANDS = "the band spans the runs"
 DOTS = "one dot each"
 NO_SOURCE = "with no source,\nevery greedy run is the same string."
 
@@ -140,7 +140,7 @@ def draw_checkpoints(task: str, curves: Groups) -> Picture:
     for axes, values, name, colour, style in (
         (panels[0], perplexity, "perplexity (forced)", FORCED, "-"),
         (panels[1], success, "right outputs", CORRECT, "-"),
-        (panels[2], gap, "loss gap (nats a token)", SELF_FED, "--"),
+        (panels[2], gap, "loss gap (nats per token)", SELF_FED, "--"),
         (panels[3], curves["accuracy_gap"], "accuracy gap", SELF_FED, "--"),
     ):
         if task == "molecules" and "gap" in name:

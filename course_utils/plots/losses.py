@@ -7,107 +7,141 @@ import numpy as np
 
 from ..arithmetic import expected_loss, step_losses
 from ..arithmetic.arguments import numbers, probabilities, probability, same_length
+from .chart import Chart, even_ticks
 from .colours import ERROR, FAINT, FORCED, INK, MIXED, SELF_FED
-from .style import Picture, label, new_picture
+from .drawing import DASHED, DOTTED, Drawing
 
-LOSS_AXIS = "loss, −log p (nats)"
-P_AXIS = "p, the probability given to the true token"
+LOSS_AXIS = "loss, −log p"
+P_AXIS = "p, the probability of the true token"
+EPSILON_AXIS = "ε, the probability of being fed the true token"
+QUARTERS = {x: f"{x:g}" for x in (0, 0.25, 0.5, 0.75, 1)}
 
 
-def loss_curve(p: Any, p_self_fed: Any = None) -> Picture:
+def loss_curve(p: Any, p_self_fed: Any = None) -> Drawing:
     """The red curve, with a dot for each p and a square for each self-fed p."""
     marked = np.atleast_1d(probabilities("p", p))
-    title = "The loss is flat on the right and steep on the left"
+    own = np.atleast_1d([] if p_self_fed is None else probabilities("p_self_fed", p_self_fed))
+    title = "The loss is flat near p = 1, and steep near p = 0"
     if marked.size == 1:
-        title = f"At p = {marked[0]:.2f} the loss is {step_losses(marked)[0]:.3f}"
-    where = ", ".join(f"{value:g}" for value in marked)
-    picture, axes = new_picture(title, f"The curve −log p falls to 0 at p = 1. Dots at {where}.")
-    grid = np.geomspace(0.004, 1, 200)
-    axes.plot(grid, step_losses(grid), color=ERROR, linewidth=2.5)
-    label(axes, "−log p", (0.03, 3.5), ERROR, (8, 0))
-    axes.plot(marked, step_losses(marked), "o", color=FORCED, markersize=8, zorder=3)
+        loss = step_losses(marked[0])
+        title = f"A probability of {marked[0]:.2f} for the true token has a loss of {loss:.3f}"
+    alt = f"The curve −log p falls to 0 at p = 1. Dots mark {_listed(marked)}."
+    chart = Chart(title, alt + f" Squares mark the self-fed {_listed(own)}." * bool(own.size), 270)
+    chart.axes(P_AXIS, QUARTERS, LOSS_AXIS, even_ticks(0, 5))
+    for x in own:
+        across, down = chart.at(x, step_losses(x))
+        chart.box(across - 9, down - 9, 18, 18, "white", SELF_FED)
+    grid = np.geomspace(np.exp(-5), 1, 60)
+    chart.curve(grid, step_losses(grid), ERROR)
     if marked.size == 1:
-        height = step_losses(marked[0])
-        axes.plot([0, marked[0], marked[0]], [height, height, 0], ":", color=FAINT)
-    if p_self_fed is not None:
-        own = np.atleast_1d(probabilities("p_self_fed", p_self_fed))
-        axes.plot(own, step_losses(own), "s", color=SELF_FED, markersize=12, mfc="none", mew=2)
-        label(axes, "□ self-fed", (own.min(), float(step_losses(own.min()))), SELF_FED, (8, 14))
-        label(axes, "● forced", (marked.max(), 0.1), FORCED, (-30, 22))
-    axes.set(xlim=(0, 1.02), ylim=(-0.15, 5), xlabel=P_AXIS, ylabel=LOSS_AXIS)
-    return picture
+        chart.curve([0, marked[0], marked[0]], [loss, loss, 0], FAINT, 1, DASHED)
+    for x in marked:
+        chart.dot(*chart.at(x, step_losses(x)), FORCED)
+    if own.size:
+        chart.label(own.min(), step_losses(own.min()), "□ self-fed", SELF_FED, 10, 16)
+        chart.label(marked.max(), step_losses(marked.max()), "● forced", FORCED, -1, 22)
+    return chart
 
 
-def loss_bars(p_forced: Any, p_self_fed: Any, tokens: Sequence[str]) -> Picture:
+def loss_bars(p_forced: Any, p_self_fed: Any, tokens: Sequence[str]) -> Drawing:
     """The loss of each step, forced beside self-fed."""
     forced = step_losses(probabilities("p_forced", p_forced))
     self_fed = step_losses(probabilities("p_self_fed", p_self_fed))
     same_length(p_forced=forced, p_self_fed=self_fed, tokens=np.zeros(len(tokens)))
-    picture, axes = new_picture(
-        f"Self-fed, the loss is {self_fed.sum():.3f}; forced, it is {forced.sum():.3f}",
-        f"Bars of the loss at each step. Forced {forced.round(2)}; self-fed {self_fed.round(2)}.",
+    drawing = Drawing(
+        f"The total loss is {forced.sum():.3f} in the forced run, and {self_fed.sum():.3f} in the "
+        "self-fed run",
+        f"Bars show the loss of each step. Forced: {_listed(forced)}. "
+        f"Self-fed: {_listed(self_fed)}.",
+        height=260,
     )
-    steps = np.arange(len(tokens))
-    finite = np.concatenate([forced, self_fed, [1.6]])
-    top = finite[np.isfinite(finite)].max() * 1.2
-    for shift, losses, style in (
-        (-0.2, forced, {"color": FORCED, "label": "forced"}),
-        (0.2, self_fed, {"color": SELF_FED, "label": "self-fed", "hatch": "//", "ec": "white"}),
-    ):
-        bars = axes.bar(steps + shift, np.minimum(losses, top * 0.9), 0.38, **style)
-        axes.bar_label(bars, [f"{loss:.3f}" for loss in losses], fontsize=9)
-    axes.set_xticks(steps, [f"{step}: {token}" for step, token in enumerate(tokens, 1)])
-    axes.set(ylim=(0, top), xlabel="step, and its true token", ylabel=LOSS_AXIS)
-    axes.legend(frameon=False, loc="upper left")
-    return picture
+    runs = [("forced", forced, FORCED, FORCED)]
+    runs.append(("self-fed", self_fed, SELF_FED, drawing.hatching(SELF_FED)))
+    tallest = max(loss for loss in (*forced, *self_fed, 1.6) if np.isfinite(loss))
+    slot = 680 / len(tokens)
+    width = min(46, 0.4 * slot)
+    for side, (name, losses, colour, fill) in enumerate(runs):
+        drawing.box(20 + 220 * side, 8, 22, 16, fill, colour)
+        drawing.text(50 + 220 * side, 21, f"loss in the {name} run", colour)
+        for step, loss in enumerate(losses):
+            left, height = 20 + slot * (step + 0.5) + width * (side - 1), min(loss / tallest, 1)
+            drawing.box(left, 225 - 170 * height, width - 2, 170 * height, fill, colour)
+            drawing.text(left + width / 2, 219 - 170 * height, f"{loss:.3f}", colour, "middle")
+    for step, token in enumerate(tokens):
+        drawing.text(20 + slot * (step + 0.5), 246, f"step {step + 1}: {token}", anchor="middle")
+    return drawing
 
 
-def expectation_line(loss_truth: float, loss_own: float, epsilon: float) -> Picture:
+def expectation_line(loss_truth: float, loss_own: float, epsilon: float) -> Drawing:
     """One step's expected loss against ε."""
     loss = float(expected_loss(loss_truth, loss_own, epsilon))
-    picture, axes = new_picture(
-        f"At ε = {epsilon:.2f} the expected loss is {loss:.3f}",
-        f"A straight line from {loss_own:g} at ε = 0 to {loss_truth:g} at ε = 1.",
+    chart = Chart(
+        f"At ε = {epsilon:.2f}, the expected loss is {loss:.3f}",
+        f"A straight line goes from {loss_own:g} at ε = 0 to {loss_truth:g} at ε = 1.",
+        height=270,
     )
-    axes.plot([0, 1], [loss_own, loss_truth], color=MIXED)
-    axes.plot(0, loss_own, "s", color=SELF_FED, markersize=9)
-    axes.plot(1, loss_truth, "o", color=FORCED, markersize=9)
-    axes.plot(epsilon, loss, "D", color=MIXED, markersize=10)
-    label(axes, "always its own token", (0, loss_own), SELF_FED, (4, 14))
-    label(axes, "always the true token", (1, loss_truth), FORCED, (-4, -16), ha="right")
-    axes.set(xlabel="ε, the chance of being fed the true token", ylabel="expected loss (nats)")
-    axes.set_ylim(0, max(loss_truth, loss_own) * 1.25)
-    return picture
+    draw_expectation(chart, loss_truth, loss_own, epsilon)
+    is_falling = loss_own >= loss_truth
+    chart.label(0, loss_own, "always its own token", SELF_FED, 8, 14 if is_falling else -20)
+    chart.label(1, loss_truth, "always the true token", FORCED, -1, -22 if is_falling else 14)
+    return chart
 
 
-def running_means(losses: Any, expectation: float) -> Picture:
+def draw_expectation(
+    chart: Chart, loss_truth: float, loss_own: float, epsilon: float, top: float = 25
+) -> None:
+    loss = float(expected_loss(loss_truth, loss_own, epsilon))
+    ticks = even_ticks(0, 1.2 * np.nan_to_num(max(loss_truth, loss_own), posinf=10))
+    chart.axes(EPSILON_AXIS, QUARTERS, "expected loss", ticks, top)
+    chart.curve([0, 1], [loss_own, loss_truth], MIXED)
+    chart.curve([0, epsilon, epsilon], [loss, loss, 0], FAINT, 1, DASHED)
+    chart.dot(*chart.at(epsilon, loss), MIXED)
+
+
+def running_means(losses: Any, expectation: float) -> Drawing:
     """Each row of `losses` is one series of coin tosses."""
     rows = np.atleast_2d(numbers("losses", losses, 0))
-    tosses = np.arange(1, rows.shape[1] + 1)
-    means = rows.cumsum(1) / tosses
-    picture, axes = new_picture(
-        f"After {tosses[-1]:,} tosses, every mean is within "
-        f"{np.abs(means[:, -1] - expectation).max():.3f} of the expectation",
-        f"{len(rows)} running means start far apart and close in on one level.",
+    tosses = rows.shape[1]
+    means = rows.cumsum(1) / np.arange(1, tosses + 1)
+    chart = Chart(
+        f"After {tosses:,} tosses, every mean is within "
+        f"{np.abs(means[:, -1] - expectation).max():.3f} of the expected loss",
+        f"{len(rows)} lines start far apart, and all come close to the expected loss.",
+        height=280,
     )
-    axes.plot(tosses, means.T, color=MIXED, alpha=0.55, linewidth=1)
-    axes.axhline(expectation, color=INK, linestyle=":")
-    label(axes, "expectation", (tosses[-1], expectation), INK, (0, 14), ha="right")
-    axes.set(xscale="log", xlabel="tosses so far", ylabel="mean loss so far (nats)")
-    return picture
+    powers = {n: f"{10**n:,}" for n in range(max(1, int(np.ceil(np.log10(tosses)))) + 1)}
+    ticks = even_ticks(min(means.min(), expectation), max(means.max(), expectation))
+    chart.axes("tosses so far (log scale)", powers, "mean loss so far", ticks)
+    shown = np.unique(np.geomspace(1, tosses, 200).round().astype(int))
+    for series in means:
+        chart.curve(np.log10(shown), series[shown - 1], MIXED, 1)
+    chart.curve([0, max(powers)], [expectation] * 2, INK, 1.5, DASHED)
+    chart.label(max(powers), expectation, "expected loss", INK, -1, 16)
+    return chart
 
 
-def clamped_curve(floor: float) -> Picture:
+def clamped_curve(floor: float) -> Drawing:
     """The loss near p = 0, bare and with each of the two fixes."""
     floor = probability("floor", floor)
-    grid = np.geomspace(1e-14, 1, 300)
-    picture, axes = new_picture(
-        f"A floor of {floor:.0e} caps the loss at {step_losses(0, floor):.2f}",
-        "As p falls, −log p rises without limit. Both fixes level off below the floor.",
+    chart = Chart(
+        f"With a floor of {floor:.0e}, the loss is at most {step_losses(0, floor):.2f}",
+        "As p falls, −log p rises without limit. With either fix, it stops rising at the floor.",
+        height=280,
     )
-    axes.plot(grid, step_losses(grid), color=ERROR, linewidth=2.5, label="−log p")
-    axes.plot(grid, step_losses(grid, floor), "--", color=INK, label="−log max(p, floor)")
-    axes.plot(grid, -np.log(grid + floor), ":", color=FAINT, lw=3, label="−log(p + floor)")
-    axes.set(xscale="log", xlabel=f"{P_AXIS} (log scale)", ylabel="loss (nats)", ylim=(-1, 34))
-    axes.legend(frameon=False)
-    return picture
+    powers = {n: f"1e{n}" if n else "1" for n in range(-14, 1, 2)}
+    chart.axes(f"{P_AXIS} (log scale)", powers, "loss", even_ticks(0, 33))
+    exponents = np.linspace(-14, 0, 141)
+    p = 10**exponents
+    curves = [
+        ("−log p", step_losses(p), ERROR, ""),
+        ("−log max(p, floor)", step_losses(p, floor), INK, DASHED),
+        ("−log(p + floor)", -np.log(p + floor), FAINT, DOTTED),
+    ]
+    for row, (name, losses, colour, dashes) in enumerate(curves):
+        chart.curve(exponents, losses, colour, 2.5, dashes)
+        chart.key(510, 35 + 22 * row, name, colour, dashes)
+    return chart
+
+
+def _listed(values: Any) -> str:
+    return ", ".join(f"{value:.3g}" for value in values)

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from .colours import FAINT, FORCED, INK, MIXED, TEACHER
+from .colours import CORRECT, FAINT, FORCED, INK, MIXED, TEACHER
 from .shapes import arrow, box
 from .style import Picture, new_picture
 
@@ -91,3 +91,24 @@ def _canvas(
 
 def _heading(axes: Axes, x: float, y: float, text: str, weight: str = "bold") -> None:
     axes.text(x, y, text, ha="center", va="center", color=INK, fontweight=weight)
+
+
+def star() -> Picture:
+    picture, axes = new_picture(
+        "A star with two arms of three edges, and the path to its goal",
+        "The centre is 4. One arm is 2, 9, 5 and the other is 7, 1, 3. The goal is 5.",
+        (7.2, 1.7),
+    )
+    nodes, roles = "3174295", {3: "step 1: centre", 4: "step 2", 5: "step 3", 6: "step 4: goal"}
+    for place, node in enumerate(nodes):
+        colour = CORRECT if place in roles else FAINT
+        circle = {"boxstyle": "circle,pad=0.45", "fc": "white", "ec": colour, "lw": 2}
+        axes.text(place, 0, node, ha="center", va="center", fontsize=13, bbox=circle)
+        axes.text(place, -0.75, roles.get(place, ""), ha="center", fontsize=9.5, color=CORRECT)
+        if place != 3:
+            inwards = 1 if place < 3 else -1
+            ends = (place + 0.25 * inwards, 0), (place + 0.75 * inwards, 0)
+            axes.annotate("", *ends, arrowprops={"arrowstyle": "->", "color": colour, "lw": 1.5})
+    axes.set(xlim=(-0.5, 6.6), ylim=(-0.9, 0.5))
+    axes.axis("off")
+    return picture

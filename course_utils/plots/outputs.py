@@ -85,7 +85,7 @@ def broken_molecules(strings: Sequence[str], one_of_each: bool = False) -> Pictu
         shortest = {fault(*each): each for each in longest_first}
         broken = [shortest[kind] for kind in sorted(shortest) if kind != MISSPELT]
     picture, axes = new_picture(
-        "Up to the boxed symbol, each string could still have been saved",
+        "Before the boxed symbol, each string could still become a valid molecule",
         " ".join(f"{''.join(s)} is lost at symbol {i + 1}: {fault(s, i)}." for s, i in broken),
         (8.4, 0.6 + 0.5 * len(broken)),
     )

@@ -116,7 +116,7 @@ def draw_regimes(
             both_ways(axes, groups(measure), groups(aligned[0]), colours)
         else:
             dots(axes, groups(measure), colours)
-            axes.set_title("● a seed   — their mean", loc="right", fontsize=8.5, pad=2)
+            axes.set_title("● one run   — the mean", loc="right", fontsize=8.5, pad=2)
         if measure in ("edit_distance", "forced_loss"):
             axes.set_ylim(0, 1.15 * axes.dataLim.y1)
         else:

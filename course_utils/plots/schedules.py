@@ -1,27 +1,27 @@
 """ε over the course of training."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 from ..arithmetic.arguments import numbers, probabilities, same_length
+from .chart import LEFT, RIGHT, Chart, even_ticks
 from .colours import MIXED
-from .style import Picture, label, new_picture
+from .drawing import DASHED, DOTTED, Drawing
 
-LINES = ["-", "--", ":", "-."]
+LINES = ["", DASHED, DOTTED, f"{DASHED} {DOTTED}"]
 
 
-def schedule_curves(title: str, epochs: Any, schedules: Mapping[str, Any]) -> Picture:
+def schedule_curves(title: str, epochs: Any, schedules: Mapping[str, Any]) -> Drawing:
     """One line for each named series of ε."""
     epochs = numbers("epochs", epochs, 0)
-    picture, axes = new_picture(title, f"ε against the epoch, for: {', '.join(schedules)}.")
-    for index, (name, values) in enumerate(schedules.items()):
-        epsilon = probabilities(name, values)
+    chart = Chart(title, f"ε against the epoch, for: {', '.join(schedules)}.", height=300)
+    ticks = even_ticks(epochs.min(), epochs.max())
+    chart.axes("epoch k", ticks, "ε, the probability of the true token", even_ticks(0, 1), top=52)
+    for index, (name, dashes) in enumerate(zip(schedules, cycle(LINES))):
+        epsilon = probabilities(name, schedules[name])
         same_length(epochs=epochs, **{name: epsilon})
-        axes.plot(epochs, epsilon, LINES[index % len(LINES)], color=MIXED, linewidth=2, label=name)
-    if len(schedules) > 1:  # the sliders make the lines cross anywhere, so labels on them collide
-        axes.legend(frameon=False, handlelength=3)
-    else:
-        label(axes, name, (epochs[-1], epsilon[-1]), MIXED, (0, 11), ha="right")
-    axes.set(xlabel="epoch k", ylabel="ε, the chance of the true token", ylim=(-0.03, 1.08))
-    axes.grid(alpha=0.25)
-    return picture
+        chart.curve(epochs, epsilon, MIXED, 2.5, dashes)
+        # The sliders make the lines cross anywhere, so labels on the lines would collide.
+        chart.key(LEFT + index * (RIGHT - LEFT) / len(schedules), 12, name, MIXED, dashes)
+    return chart

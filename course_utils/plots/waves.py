@@ -17,7 +17,7 @@ def truth_and_run(
 ) -> Picture:
     """One true wave (1 + T, points) and, beside it, the T frames that a model predicted."""
     waves = {"the truth": np.asarray(truth)[1:]}
-    title = "Crests are born, drift and merge, and the pattern never repeats"
+    title = "Crests appear, move and merge, and the pattern never repeats"
     if run is not None:
         waves["the model's run"] = np.asarray(run)
         beyond = np.flatnonzero(~(abs(np.asarray(run)).max(1) <= BOUND))
@@ -51,7 +51,7 @@ def truth_and_run(
 def draw_safety(steps: Floats, error: Floats, safe: Floats) -> Picture:
     """Each is (seeds, checkpoints)."""
     picture, (left, right) = new_picture(
-        "The validation error keeps falling, and the free runs get no safer",
+        "The validation error keeps falling, but the free runs are no more stable",
         f"On average the error falls from {error[:, 0].mean():z.3f} to {error[:, -1].mean():z.3f}. "
         f"The share in bounds goes from {safe[:, 0].mean():z.0%} to {safe[:, -1].mean():z.0%}.",
         ncols=2,

@@ -49,7 +49,7 @@ def output_lengths(outputs: Sequences, targets: Sequences) -> Picture:
     counts = [sum(n for extra, n in excess.items() if np.clip(extra, -3, 3) == p) for p in places]
     axes.bar_label(axes.bar(places, counts, color=[ERROR if p else CORRECT for p in places]))
     axes.set_xticks(places, ["−3 or less", "−2", "−1", "0", "+1", "+2", "+3 or more"])
-    axes.set(xlabel="phonemes said, minus phonemes in the target", ylabel="held-out words")
+    axes.set(xlabel="phonemes in the output, minus phonemes in the target", ylabel="held-out words")
     axes.margins(y=0.15)
     return picture
 
@@ -118,7 +118,7 @@ def by_length(outputs: Sequences, targets: Sequences) -> Picture:
     picture, (left, right) = new_picture(
         f"{wrong[0]:.0%} of words with {lengths[0]} phonemes have an error, "
         f"and {wrong[-1]:.0%} of those with {lengths[-1]}",
-        "Two panels against length: the share of words with an error, and edits for each phoneme.",
+        "Two panels against length: the share of words with an error, and edits per phoneme.",
         ncols=2,
     )
     left.plot(lengths, wrong, "s--", color=SELF_FED)
@@ -126,7 +126,7 @@ def by_length(outputs: Sequences, targets: Sequences) -> Picture:
     left.yaxis.set_major_formatter(PercentFormatter(1))
     rates = [edits[n].mean() / n for n in lengths]
     right.plot(lengths, rates, "s--", color=SELF_FED)
-    right.set(ylim=(0, 1.6 * max(rates) or 1), ylabel="edits for each phoneme")
+    right.set(ylim=(0, 1.6 * max(rates) or 1), ylabel="edits per phoneme")
     for axes in (left, right):
         axes.set(xticks=lengths, xlabel="phonemes in the word")
     return picture
@@ -164,7 +164,7 @@ def validation_curves(runs: Mapping[str, Mapping[int, Scores]]) -> Picture:
     later = [each.perplexity for scores in runs.values() for each in list(scores.values())[1:]]
     grid[0, 0].set_ylim(1, 1.2 * max(later) if later else None)
     grid[0, 0].set_ylabel("perplexity\n(forced)")
-    grid[1, 0].set_ylabel("edits a word\n(free-running)")
+    grid[1, 0].set_ylabel("edits per word\n(free-running)")
     return picture
 
 

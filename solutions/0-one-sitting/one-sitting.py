@@ -71,7 +71,7 @@ explore(show_sentence, number=slider("sentence", 11, low=1, high=12, step=1))
 # from 0.11 to 0.01?**
 
 # %%
-explore(plots.loss_at, p=slider("p", 0.9, low=0.01))
+explore(plots.loss_curve, p=slider("p", 0.9, low=0.01))
 
 # %% [markdown] slide=true
 # ## The loss of a step is −log p
@@ -203,7 +203,7 @@ MultipleChoice(
 # %%
 p_forced = np.array([0.7, 0.8, 0.9, 0.85, 0.95])
 p_self_fed = np.array([0.7, 0.8, 0.6, 0.35, 0.2])
-plots.cascade_bars(p_forced, p_self_fed, "HELLO")
+plots.loss_bars(p_forced, p_self_fed, "HELLO")
 
 # %% [markdown] slide=true
 # ## One wrong token, read back

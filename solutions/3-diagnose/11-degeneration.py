@@ -5,7 +5,7 @@
 #
 # Generated text can break a rule, repeat itself in a loop, or drift away from its source. Such
 # failures are called **degeneration**. You will see all three, and test whether exposure bias
-# causes them. The lesson takes about <!--time 11-->80 minutes<!---->.
+# causes them. The lesson takes about <!--time 11-->85 minutes<!---->.
 #
 # Cells marked `# demo` use a model trained here, so your numbers may differ a little. *Stored runs*
 # were made earlier with the same code.

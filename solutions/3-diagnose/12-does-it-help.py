@@ -5,7 +5,7 @@
 # training?**
 #
 # You will work out what scheduled sampling teaches a model, and compare it with teacher forcing on
-# four tasks. You need a calculator. The lesson takes about <!--time 12-->65 minutes<!---->, plus 10
+# four tasks. You need a calculator. The lesson takes about <!--time 12-->60 minutes<!---->, plus 10
 # minutes for your own experiment.
 
 # %%
@@ -122,7 +122,7 @@ print(f"expected loss at step 2, self-fed: {costs @ [0.5, 0.5]:.3f}")
 #
 # How large is a perfect model's gap on a real task? We can let a trained model sample its own
 # references. The model's probabilities are exactly right for those references, so it is a perfect
-# model of them. This is the **null model** of lesson 08. The figure labels it "its null".
+# model of them. This is the **null model** of lesson 08.
 
 # %%
 plots.null_gaps()

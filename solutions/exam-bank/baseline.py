@@ -30,13 +30,14 @@ def draw(rng: Draw) -> Variant:
     )
     term = number(
         "first_term",
-        f"That sample has two tokens, to which the model gave {p[0]} and {p[1]}. What is its term in "
+        f"That sample has two tokens, to which the model gave {p[0]} and {p[1]}. What is its term "
+        "in "
         "REINFORCE's loss, before the four terms are averaged?",
         b,
         [f"Its own loss is −log({p[0]} × {p[1]}) = {cost:.3f}", f"{a:.4f} × {cost:.3f} = {b:.3f}"],
         {
             "You have weighted it by its reward, with no baseline.": rewards[0] * cost,
-            "You have averaged its two tokens' losses, where they add.": b / 2,
+            "You have averaged its two tokens' losses, but they should be added.": b / 2,
             "You have weighted log P, and the loss needs minus that.": -b,
         },
         carried=f"first_advantage * {cost:.6f}",

@@ -35,7 +35,8 @@ def draw(rng: Draw) -> Variant:
         "What is the probability of the best output that a beam of width 2 finds?",
         found,
         [
-            f"It keeps {rows[0][0]} and {rows[1][0]}. The best way on from them is {second} × {sure[1]} = {found:.3f}"
+            f"It keeps {rows[0][0]} and {rows[1][0]}. The best continuation has the probability "
+            f"{second} × {sure[1]} = {found:.3f}"
         ],
         {
             "You have stayed on the greedy path.": greedy,

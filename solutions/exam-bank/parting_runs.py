@@ -20,10 +20,12 @@ def draw(rng: Draw) -> Variant:
     )
     where = number(
         "step_of_error",
-        "The self-fed run wrote a wrong token, and that parted the two runs. At which step did it write it?",
+        "The self-fed run wrote a wrong token, and after that the two runs differed. At which "
+        "step did it write it?",
         error,
         [
-            f"The losses first differ at step {error + 1}, which is the first to be fed the wrong token. So it was written at step {error}"
+            f"The losses first differ at step {error + 1}, which is the first to be fed the wrong "
+            f"token. So it was written at step {error}"
         ],
         {
             "You have named the step that was fed the wrong token, one after it was written.": error
@@ -35,7 +37,8 @@ def draw(rng: Draw) -> Variant:
         "What share of the loss gap, from 0 to 1, comes from the last two steps?",
         share,
         [
-            f"The gaps of the steps add up to {sum(extra):.2f}, of which the last two make {sum(extra[-2:]):.2f}: {share:.3f}"
+            f"The gaps of the steps add up to {sum(extra):.2f}, of which the last two make "
+            f"{sum(extra[-2:]):.2f}: {share:.3f}"
         ],
         {
             "You have taken their share of the self-fed loss, and not of the gap.": sum(own[-2:])
@@ -46,5 +49,9 @@ def draw(rng: Draw) -> Variant:
 
 
 QUESTION = Question(
-    title="Where two runs part", kind="read a result", lessons=["02"], minutes=5, draw=draw
+    title="Where two runs begin to differ",
+    kind="read a result",
+    lessons=["02"],
+    minutes=5,
+    draw=draw,
 )

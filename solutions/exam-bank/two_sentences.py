@@ -34,7 +34,7 @@ def draw(rng: Draw) -> Variant:
         {
             "You have averaged the two sentences' perplexities.": (exp(a / 3) + exp(other / tokens))
             / 2,
-            "You have stopped at the loss per token, short of its exponential.": log(b),
+            "You have stopped at the loss per token. Take its exponential.": log(b),
             "You have given the geometric mean of the probabilities, which is 1 over it.": 1 / b,
         },
         carried=f"exp((first_sentence_loss + {other}) / {3 + tokens})",

@@ -11,11 +11,12 @@ SPANS = [
     ((850, 940), (55, 95), (21, 45), (45, 60)),
 ]
 TRUE_OF = [
-    "Its aligned gap is far above its null's, so being unsure does not explain it. Plant an error to find the cause.",
-    "Its large gap all but vanishes on alignment, so its tails are right but out of line.",
+    "Its aligned gap is far above its null model's, so being unsure does not explain it. Plant an "
+    "error to find the cause.",
+    "Its large gap almost disappears after alignment, so its later tokens are right but shifted.",
     "It is poor even when it is forced, and hardly worse alone.",
     "Its aligned gap is the largest, but a perfect model that is as unsure has a larger one.",
-    "Its gap is moderate, and what alignment leaves is less than its null's.",
+    "Its gap is moderate, and its aligned gap is smaller than its null model's.",
 ]
 
 
@@ -40,7 +41,8 @@ def draw(rng: Draw) -> Variant:
     ]
     text = (
         "Five models spell out place names, and each name has one right spelling. These are their "
-        "held-out token accuracies, in per cent. A model's null is the same model, scored against references that it sampled itself. "
+        "held-out token accuracies, in per cent. A model's null model is the same model, scored "
+        "against references that it sampled itself. "
         "The figures are made up for this paper.\n\n" + table(header, sorted(rows))
     )
     replies = {name: f"{name}: {says}" for name, says in zip(names, TRUE_OF, strict=True)}
@@ -56,16 +58,19 @@ def draw(rng: Draw) -> Variant:
             ),
             choice(
                 "only_slips",
-                "Which model has a large gap that is nearly all due to a token too many or too few?",
+                "Which model has a large gap that is nearly all due to a token too many or too "
+                "few?",
                 names[1],
                 replies,
             ),
             number(
                 "share_left",
-                f"For {names[4]}, what share of the gap by position, from 0 to 1, is left after alignment?",
+                f"For {names[4]}, what share of the gap by position, from 0 to 1, is left after "
+                "alignment?",
                 aligned / gap,
                 [
-                    f"Its gaps are {aligned:.1f} points aligned, and {gap:.1f} by position: {aligned / gap:.3f}"
+                    f"Its gaps are {aligned:.1f} points aligned, and {gap:.1f} by position: "
+                    f"{aligned / gap:.3f}"
                 ],
                 {"You have given the share that alignment removes.": 1 - aligned / gap},
             ),

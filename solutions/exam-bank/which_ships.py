@@ -5,7 +5,7 @@ from course_utils.assess import Draw, Question, Variant, choice, number, table
 TRUE_OF = [
     "It is ahead of teacher forcing on every seed.",
     "Its good mean comes from one seed, and it is behind on the other four.",
-    "It has next to no gap, and far fewer right outputs on every seed.",
+    "It has almost no gap, and far fewer right outputs on every seed.",
     "It is ahead on two seeds and behind on three, which is what chance gives.",
 ]
 
@@ -29,8 +29,10 @@ def draw(rng: Draw) -> Variant:
     ]
     rows = [["teacher forcing", *control, f"{rng.number(1, 1.4):.2f}"], *sorted(rows)]
     text = (
-        "Four new ways to train a writer of recipes meet teacher forcing, at equal time. Many "
-        "recipes are right. The table has the percentage of right outputs on each seed, and the mean "
+        "Four new ways to train a writer of recipes are compared with teacher forcing, at equal "
+        "training time. Many "
+        "recipes are right. The table has the percentage of right outputs on each seed, and the "
+        "mean "
         "loss gap. The figures are made up for this paper.\n\n"
         + table(["method", *(f"seed {letter}" for letter in "ABCDE"), "loss gap"], rows)
     )
@@ -54,10 +56,12 @@ def draw(rng: Draw) -> Variant:
             ),
             number(
                 "mean_change",
-                f"By how many points does the percentage of right outputs change from teacher forcing to {names[3]}, on average over the seeds? A fall is negative.",
+                "By how many points does the percentage of right outputs change from teacher "
+                f"forcing to {names[3]}, on average over the seeds? A fall is negative.",
                 mean,
                 [
-                    f"Seed by seed, the changes are {', '.join(f'{x:+.1f}' for x in leads[3])}. Their mean is {mean:.2f}"
+                    f"Seed by seed, the changes are {', '.join(f'{x:+.1f}' for x in leads[3])}. "
+                    f"Their mean is {mean:.2f}"
                 ],
                 {
                     "You have subtracted the method from teacher forcing.": -mean,

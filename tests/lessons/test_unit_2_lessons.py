@@ -134,7 +134,7 @@ def test_the_forced_run_handed_in_unchanged_is_named():
         return output
 
     assert verdict("free_run", forced_run).message.startswith(
-        "After the model slipped, your loop fed i"
+        "After the model made an error, your loop fed it"
     )
 
 

@@ -68,12 +68,12 @@ _EXPLANATIONS = [
     (r"^TypeError: bernoulli", "",
      "`torch.bernoulli` takes a tensor with a chance in each place. `torch.full` makes one."),
     (r"Generator' object", "",
-     "A torch generator draws nothing by itself. Hand it to `torch.rand`, as `generator=`."),
+     "A torch generator draws nothing by itself. Pass it to `torch.rand`, as `generator=`."),
     (r"unexpected keyword argument '(dim|keepdim)'", "",
      "This is a numpy array. numpy says `axis=` and `keepdims=` where torch says `dim=` and "
      "`keepdim=`."),
     (r"(sum|max|min|any|all)\(\) (takes no keyword|got an unexpected)|invalid keyword arg", "",
-     "Python's own function knows no axes. Use the array's method, as in `x.sum(axis=1)`."),
+     "Python's built-in takes no axis. Use the array's method, as in `x.sum(axis=1)`."),
     (r"mean\(\).*(dtype|floating)", "",
      "torch takes a mean only of floats. Turn truth values or integers into floats first, with "
      "`.float()`."),
@@ -82,7 +82,7 @@ _EXPLANATIONS = [
     (r"numpy\(\) on Tensor that requires grad", "",
      "numpy cannot carry a gradient. Use torch's functions on the logits."),
     (r"boolean subtract|boolean negative|Subtraction, the|Negation, the", "",
-     "Truth values cannot be subtracted. `~x` turns them round, and `1 * x` makes them numbers."),
+     "Truth values cannot be subtracted. `~x` negates them, and `1 * x` makes them numbers."),
     (r"where expected condition|only supports boolean masks|bitwise_|for [&|]", "",
      "This needs truth values, and was given numbers. Make the mask with a comparison, and put "
      "each comparison in brackets."),
@@ -98,7 +98,8 @@ _EXPLANATIONS = [
      "Two arrays on this line have shapes that do not fit together. Print the shape of each, and "
      "look at your slices and axes."),
     (r"inhomogeneous|expected sequence of length|with a sequence", "",
-     "The rows have different lengths, so they make no table. Loop over them, or join them end to "
+     "The rows have different lengths, so they cannot form a table. Loop over them, or join them "
+     "end to "
      "end."),
     (r"(arrays|tensors) can be converted to|cannot be converted to Scalar|array of size 1|single "
      r"element can be converted", "",
@@ -121,7 +122,7 @@ _EXPLANATIONS = [
      "must return at once."),
     (r"name 'ln'|attribute 'ln'", "", "The natural logarithm is `np.log`."),
     (r"name '(log\w*|exp|sqrt|e|cumsum|mean)'", "",
-     "That name is numpy's, so write `np.` before it."),
+     "That name belongs to numpy, so write `np.` before it."),
     (r"name '(true|false)'", "", "Python writes `True` and `False` with a capital letter."),
     (r"name '(math|F|nn|np|numpy|torch|Counter)'", "",
      "That name has not been imported. Import it in your answer's cell."),
@@ -129,14 +130,15 @@ _EXPLANATIONS = [
      "Python does not know that name. Check its spelling, and that it is defined before use."),
     (r"^UnboundLocalError", "",
      "The variable is read before it has a value. Give it one before the loop or the `if`."),
-    (r"'ellipsis'", "", "A `...` is still standing in for a value. Replace it."),
+    (r"'ellipsis'", "", "A `...` is still in the place of a value. Replace it."),
     (r"'NoneType'", "",
      "A value here is `None`. That comes from a function with no `return`, or from a method such "
      "as `append` or `sort`, which changes its list and returns nothing."),
     (r"'(builtin_function_or_method|method|function)'", "",
      "A function is used here as if it were its result. Call it with round brackets."),
     (r"not callable", "",
-     "Round brackets call a function, and this is none. Write `*` to multiply and `[ ]` to index, "
+     "Round brackets call a function, but this value is not a function. Write `*` to multiply and "
+     "`[ ]` to index, "
      "and do not give a variable the name of a function."),
     (r"torch.return_types", "",
      "With a `dim`, torch's `max` and `min` return both values and indices. Take `.values`, or use "
@@ -148,10 +150,10 @@ _EXPLANATIONS = [
      "The number of values is not what this line expects. A function that returns two needs two "
      "names, as in `a, b = f(x)`."),
     (r"'numpy\.\w+' object has no attribute", "",
-     "This is numpy's, and it has no such method. Some of torch's differ: use `.copy()`, "
+     "This is a numpy value, and it has no such method. In numpy, use `.copy()`, "
      "`.astype(float)` and functions such as `np.log(x)`."),
     (r"'Tensor' object has no attribute", "",
-     "This is a tensor, and it has no such method. Some of numpy's differ: use `.clone()`, "
+     "This is a tensor, and it has no such method. In torch, use `.clone()`, "
      "`.float()` and `torch.cat`."),
     (r"^(Attribute|Type)Error(?!.*Tensor).*('list'|concatenate list|multiply sequence)", "",
      "This is a plain list, which does not act on all its entries at once. Loop over it. A list "
@@ -185,9 +187,9 @@ _EXPLANATIONS = [
     (r"^SyntaxError", "",
      "Python could not read the cell, so none of it ran. Look for a missing bracket, colon, comma "
      "or `*` on this line or the one before."),
-    (r"^AttributeError", "", "There is no such name after the dot. Check its spelling."),
+    (r"^AttributeError", "", "The name after the dot does not exist. Check its spelling."),
     (r"^TypeError", "",
-     "A value on this line is of the wrong kind for what is done to it. Print each `type`."),
+     "A value on this line has the wrong type for the operation. Print each `type`."),
 ]
 # fmt: on
 

@@ -12,7 +12,9 @@ def accuracy_gap(target: str, forced: str, own: str) -> Part:
     slips = [
         Mistake(-gap, ACCURACY_GAP_REVERSED),
         Mistake(gap * len(target), mistakes.COUNT_FOR_SHARE),
-        Mistake(1 - accuracies[1][1], "These are all the self-fed errors. Take off the forced."),
+        Mistake(
+            1 - accuracies[1][1], "These are all the self-fed errors. Subtract the forced errors."
+        ),
     ]
     return calculation(
         "drill_accuracy_gap",

@@ -18,19 +18,18 @@ def aligned_gap(target: str, forced: str, own: str) -> Part:
     slips = [
         Mistake((hits(forced, target) - hits(own, target)) / len(target), BY_POSITION),
         Mistake(-gap, ACCURACY_GAP_REVERSED),
-        Mistake(many / len(target), "These are all the self-fed edits. Take off the forced ones."),
+        Mistake(many / len(target), "These are all the self-fed edits. Subtract the forced edits."),
         Mistake(many - few, mistakes.COUNT_FOR_SHARE),
     ]
     return calculation(
         "drill_aligned_gap",
         f"The target is {spaced(target)}. Forced, a model says {spaced(forced)}. Self-fed, it "
-        f"says {spaced(own)}. Each edit costs one of the target's tokens. What is the aligned "
-        "gap, as a share of them?",
+        f"says {spaced(own)}. What is the aligned gap? Give it in edits per target token.",
         key=gap,
         steps=[
             (f"forced, {forced_moves}", few),
             (f"self-fed, {own_moves}", many),
-            (f"the further edits for each token: ({many} − {few}) / {len(target)}", gap),
+            (f"the extra edits per token: ({many} − {few}) / {len(target)}", gap),
         ],
         mistakes=slips,
         roundings=2,

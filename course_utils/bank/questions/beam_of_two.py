@@ -16,13 +16,17 @@ def beam_of_two(first: list[float], best_next: list[float]) -> Part:
     slips = [
         Mistake(products[0], "This is greedy decoding's output. The beam also keeps B."),
         Mistake(products[2], "C is not among the two likeliest first tokens, so it is dropped."),
-        Mistake(best_next[1], "This is the second token's alone. Multiply along the path."),
+        Mistake(
+            best_next[1],
+            "This is only the second token's probability. Multiply it by the first token's.",
+        ),
     ]
     both = ", ".join(map(printed, products[:2]))
     return calculation(
         "drill_beam_of_two",
-        f"Outputs have two tokens. A, B and C come first with probabilities {listed(first)}. After "
-        f"each of them in turn, the likeliest second token has {listed(best_next)}. What is the "
+        f"Outputs have two tokens. A, B and C come first with probabilities {listed(first)}. "
+        "After A, B and C respectively, the likeliest second token has the probability "
+        f"{listed(best_next)}. What is the "
         "probability of the output that a beam of two returns?",
         key=max(products[:2]),
         steps=[*steps, (f"the greater: max({both})", max(products[:2]))],

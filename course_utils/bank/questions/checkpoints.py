@@ -23,7 +23,8 @@ def draw(rng: Draw) -> Variant:
         ["Only the last column measures the model as it will be used. Take its highest entry"],
         {
             "That one has the best perplexity, which is a forced measure.": every * smoothest,
-            "That one has the lowest training loss, which says nothing of new data.": every * 6,
+            "That one has the lowest training loss, which tells you nothing about new data.": every
+            * 6,
         },
     )
     return Variant(

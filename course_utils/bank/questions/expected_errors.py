@@ -15,7 +15,9 @@ def expected_errors(slip: float, stay: float, length: int) -> Part:
         chances.append(chances[-1] * stay + (1 - chances[-1]) * slip)
     slips = [
         Mistake(
-            length * slip, "This model recovers at once. Here an error makes the next likelier."
+            length * slip,
+            "This assumes that the model recovers at once. Here, one error makes the next error "
+            "likelier.",
         ),
         Mistake(
             chances[-1], "This is the chance that the last token is wrong. Add up all of them."

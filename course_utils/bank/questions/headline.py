@@ -6,7 +6,7 @@ CLAIMS = {
     "length": (
         "Our model gets {high}% of the short outputs wholly right, and {low}% of the long ones. "
         "So it suffers from exposure bias.",
-        "more steps give more chances to slip, even if no error leads to another",
+        "more steps give more chances of an error, even if no error leads to another",
         "the error rate after a first error with the forced run's at the same positions, aligned",
     ),
     "a smaller gap": (

@@ -14,7 +14,7 @@ def draw(rng: Draw) -> Variant:
         "What is its loss per token?",
         loss,
         [f"A perplexity is the exponential of that loss: log {perplexity} = {loss:.3f}"],
-        {"This is the geometric mean of the probabilities, and no loss.": 1 / perplexity},
+        {"This is the geometric mean of the probabilities, and not a loss.": 1 / perplexity},
     )
     whole = number(
         "reply_chance",

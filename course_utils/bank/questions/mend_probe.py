@@ -10,7 +10,7 @@ FAULTS = {
         "prefix.append(word)",
         "prefix.append(true_word)",
         "prefix = [*prefix, word]",
-        "The teacher went on feeding after the hand-over.",
+        "The model was still fed true tokens after the given prefix.",
     ),
     "a peek": Fault(
         "list(target[:given])",

@@ -8,7 +8,9 @@ def flawless(slip: float, length: int) -> Part:
     chance = (1 - slip) ** length
     slips = [
         Mistake(
-            1 - slip * length, "This adds the chances of a slip. The chances of none multiply."
+            1 - slip * length,
+            "This adds the probabilities of an error. Multiply the probabilities of a right token "
+            "instead.",
         ),
         Mistake(1 - chance, "This is the chance of at least one error."),
     ]

@@ -21,7 +21,10 @@ def reaches_floor(rate: float, floor: float) -> Part:
         key=floor_epoch(rate, floor),
         steps=[
             (f"the distance to fall: 1 − {floor:g}", 1 - floor),
-            (f"the epochs that takes: {1 - floor:.3f} / {rate:g}", round(floor_epoch(rate, floor))),
+            (
+                f"the number of epochs needed: {1 - floor:.3f} / {rate:g}",
+                round(floor_epoch(rate, floor)),
+            ),
         ],
         mistakes=mistakes.IN_A_FLOOR_EPOCH,
         given={"rate": rate, "floor": floor},

@@ -13,7 +13,7 @@ def draw(rng: Draw) -> Variant:
         replies[name] = f"For {name}, the model prefers {verdict}."
     header = ["source", "log P of the greedy output", "log P of the right output"]
     text = "A speller gets four words wrong under greedy decoding. The figures are made up."
-    part = choice("beam_may_mend", "Which of them might a wide beam mend?", names[0], replies)
+    part = choice("beam_may_mend", "Which of them might a wide beam correct?", names[0], replies)
     return Variant(f"{text}\n\n{table(header, sorted(rows))}", [part])
 
 

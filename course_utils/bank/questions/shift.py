@@ -8,7 +8,10 @@ from course_utils.assess.working import listed
 def shift(target: list[int], position: int) -> Part:
     fed = target[position - 2]
     slips = [
-        Mistake(target[position - 1], "That is the token to predict. Fed it, a model only copies."),
+        Mistake(
+            target[position - 1],
+            "That is the token to predict. A model that is fed this token learns only to copy it.",
+        ),
         Mistake(target[position], "That shifts the wrong way. The inputs run one position late."),
     ]
     return calculation(

@@ -18,10 +18,11 @@ def cooled(p: list[float], temperature: float) -> Part:
         Mistake(raised[0], "The powers no longer add up to 1. Divide by their sum."),
         Mistake(
             p[0] ** temperature / sum(each**temperature for each in p),
-            "This raises each to the power of the temperature. The power is 1 over it.",
+            "This raises each to the power of the temperature. The power should be 1 / "
+            "temperature.",
         ),
         Mistake(
-            p[0], "Dividing the probabilities changes nothing. It is the logits that we divide."
+            p[0], "Dividing the probabilities changes nothing. The temperature divides the logits."
         ),
     ]
     return calculation(

@@ -1,0 +1,51 @@
+"""A drawing as a matplotlib figure, for where a PNG is needed."""
+
+from xml.etree import ElementTree
+
+from matplotlib.patches import Circle, Rectangle
+
+from .colours import FAINT
+from .drawing import WIDTH, Drawing
+from .style import Picture
+
+POINTS = 0.72  # in a pixel, at 100 pixels to the inch
+ANCHORS = {"start": "left", "middle": "center", "end": "right"}
+
+
+def as_picture(drawing: Drawing) -> Picture:
+    picture = Picture(figsize=(WIDTH / 100, drawing.height / 100), dpi=100, facecolor="white")
+    picture.alt = drawing.alt
+    axes = picture.add_axes((0, 0, 1, 1))
+    axes.set(xlim=(0, WIDTH), ylim=(drawing.height - drawing.top, -drawing.top))
+    axes.axis("off")
+    for order, shape in enumerate(map(ElementTree.fromstring, drawing.shapes)):
+        get = shape.attrib.__getitem__
+        if shape.tag == "text":
+            axes.text(
+                *(float(get("x")), float(get("y")), shape.text or ""),
+                color=get("fill"),
+                ha=ANCHORS[get("text-anchor")],
+                fontsize=0.9 * POINTS * float(get("font-size")),  # matplotlib's font is wider
+                weight=shape.get("font-weight", "normal"),
+                parse_math=False,
+                zorder=order,
+            )
+        elif shape.tag == "polyline":
+            points = [map(float, point.split(",")) for point in get("points").split()]
+            axes.plot(
+                *zip(*points, strict=True),
+                color=get("stroke"),
+                lw=POINTS * float(get("stroke-width")),
+                ls="--" if shape.get("stroke-dasharray") else "-",
+                zorder=order,
+            )
+        elif shape.tag == "circle":
+            x, y, radius = (float(get(name)) for name in ("cx", "cy", "r"))
+            axes.add_patch(Circle((x, y), radius, color=get("fill"), zorder=order))
+        elif shape.tag == "rect":
+            x, y, width, height = (float(get(name)) for name in ("x", "y", "width", "height"))
+            is_striped = get("fill").startswith("url")
+            fill = {"fc": "white", "hatch": "///"} if is_striped else {"fc": get("fill")}
+            edge = FAINT if is_striped and get("stroke") == "none" else get("stroke")
+            axes.add_patch(Rectangle((x, y), width, height, ec=edge, zorder=order, **fill))
+    return picture
