@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-import re
 from pathlib import Path
-from urllib.parse import quote
 
 from ..support import layout
 from ..support.layout import CourseError
 from ..work.glossary import GLOSSARY
 from ..work.stamps import is_edited
+from .colab import for_colab
+from .launching import Repository
 from .syllabus import routes, syllabus
 
 # Only what is listed is copied, so nothing private slips in. The tests hold answers, and stay out.
@@ -26,7 +26,6 @@ SHIPPED = [
 MANIFEST = ".published.json"
 FORMAT = 1
 LITTER = {".git", ".venv", "__pycache__", ".ipynb_checkpoints", ".DS_Store", "Thumbs.db", MANIFEST}
-FIRST_LESSON = "lab/tree/work/0-one-sitting/one-sitting.ipynb"
 README = """# Teacher forcing
 
 A Jupyter course on training a sequence model on the true previous token, and on what happens when
@@ -59,7 +58,9 @@ def publish(folder: Path, repo: str | None = None, root: Path = layout.ROOT) -> 
 
         if stale := build(check=True, root=root):
             raise CourseError(f"The lessons are stale ({stale[0]}). Run `course build` first.")
-    launch = f"\n[Open the course on Binder]({binder_link(repo)}).\n" if repo else ""
+    repository = Repository(repo) if repo else None
+    links = repository.launch_links("0-one-sitting", layout.ONE_SITTING) if repository else {}
+    launch = "".join(f"\n[Open the course on {name}]({link}).\n" for name, link in links.items())
     files = {
         path.relative_to(root).as_posix(): path
         for pattern in SHIPPED
@@ -70,6 +71,9 @@ def publish(folder: Path, repo: str | None = None, root: Path = layout.ROOT) -> 
         if path.suffix == ".ipynb" and is_edited(path):
             raise CourseError(f"{name} has someone's work in it. Move it out, then `course build`.")
     contents = {name: path.read_bytes() for name, path in files.items()}
+    for name, path in files.items():
+        if repository and repository.on_github and path.suffix == ".ipynb":
+            contents[name] = for_colab(contents[name], path.parent.name, repository)
     contents["README.md"] = README.format(
         launch=launch, routes=routes("notebooks/", ".ipynb"), lessons=syllabus(root).strip()
     ).encode()
@@ -83,24 +87,9 @@ def publish(folder: Path, repo: str | None = None, root: Path = layout.ROOT) -> 
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True), encoding="utf-8")
     print(f"Wrote the students' copy to {folder}")
     if repo:
-        print(f"Once it is pushed, it opens at {binder_link(repo)}")
-
-
-def binder_link(repo: str) -> str:
-    """The launch link for a repository's web or clone address."""
-    address = re.sub(r"^git@([\w.-]+):", r"https://\1/", repo.strip())
-    found = re.fullmatch(r"https?://(?:www\.)?([\w.:-]+)/([\w.~/-]+?)(?:\.git)?/?", address)
-    if not found:
-        raise CourseError(f"--repo must be a public repository's https address, but is {repo!r}.")
-    host, path = found.groups()
-    if host.lower() == "github.com":
-        parts = re.fullmatch(r"([^/]+/[^/]+)(?:/tree/(.+))?", path)
-        if not parts:
-            raise CourseError(f"--repo must name an owner and a repository, but is {repo!r}.")
-        source = f"gh/{parts[1]}/{quote(parts[2] or 'HEAD', safe='')}"
-    else:
-        source = f"git/{quote(address, safe='')}/HEAD"
-    return f"https://mybinder.org/v2/{source}?urlpath={quote(FIRST_LESSON, safe='')}"
+        print(f"Once it is pushed, it opens at {' and at '.join(links.values())}")
+    if repo and "Colab" not in links:
+        print("It has no links to Colab, which opens notebooks only from GitHub.")
 
 
 def _earlier_publication(folder: Path, contents: dict[str, bytes]) -> set[str]:

@@ -17,7 +17,7 @@ def seconds_to_a_figure(cells: Sequence[str]) -> float:
     start = time.perf_counter()
     with fresh_kernel() as run:
         for cell in cells:
-            if "image/png" in run(cell):
+            if {"image/png", "image/svg+xml"} & set(run(cell)):
                 return time.perf_counter() - start
     raise layout.CourseError("The benchmark's cells ran to their end without a figure.")
 

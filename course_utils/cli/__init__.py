@@ -80,10 +80,13 @@ def _parser() -> argparse.ArgumentParser:
 
     publish = add(_publish, "publish", "write a copy of the course with no solutions")
     publish.add_argument("folder", type=Path, metavar="DIR")
-    publish.add_argument("--repo", metavar="URL", help="where the copy will live, for Binder links")
+    publish.add_argument("--repo", metavar="URL", help="where it will live, for Colab and Binder")
 
-    site = add(_site, "site", "build a static site of the executed lessons")
+    site = add(_site, "site", "build a static site, in which readers run and check code")
     site.add_argument("folder", nargs="?", type=Path, default=Path("site"), metavar="DIR")
+    site.add_argument("--lessons", nargs="+", default=(), help="only these, such as 1-by-hand")
+    site.add_argument("--repo", metavar="URL", help="the published copy, for Colab and Binder")
+    site.add_argument("--with-solutions", action="store_true", help="add the worked solutions")
 
     bench = add(_bench, "bench", "run the benchmarks, each beside its baseline")
     bench.add_argument("groups", nargs="*", metavar="GROUP", help="run only these groups")
@@ -159,9 +162,9 @@ def _publish(arguments: argparse.Namespace) -> None:
 
 
 def _site(arguments: argparse.Namespace) -> None:
-    from ..authoring.site import build_site
+    from ..site.building import build_site
 
-    build_site(arguments.folder)
+    build_site(arguments.folder, arguments.lessons, arguments.repo, arguments.with_solutions)
 
 
 def _bench(arguments: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ from ..support.layout import CourseError
 EXTRAS = dict.fromkeys(["build", "exam", "grade", "publish", "bench"], "[teach]") | {
     "site": "[teach,site]"
 }
-SPHINX_MODULES = ["sphinx", "myst_nb", "furo", "latex2mathml"]
+SPHINX_MODULES = ["sphinx", "myst_parser", "furo", "latex2mathml"]
 
 
 @contextmanager

@@ -89,5 +89,6 @@ def _in_time(function: Callable[..., Any], *inputs: Any) -> Any:
     """Only this thread's time on the processor counts, so a busy machine uses up none of it."""
     if kernel.is_grading():  # a grader has its own time limit
         return function(*inputs)
-    deadline = time.thread_time() + SECONDS
-    return call_until(lambda _: time.thread_time() > deadline, function, *inputs)
+    clock = getattr(time, "thread_time", time.monotonic)  # a browser has no threads
+    deadline = clock() + SECONDS
+    return call_until(lambda _: clock() > deadline, function, *inputs)

@@ -33,13 +33,13 @@ class QuestionBox(widgets.VBox):
         super().__init__([widgets.HTML(self.asked), *rows, self.reply])
         earlier = progress.recall().get(key, {}).get("choice", -1)
         if earlier in range(len(self.choices)):
-            self.reply.value = self._reply_to(int(earlier))
+            self.reply.value = self.reply_to(int(earlier))
 
     def choose(self, index: int) -> None:
         if not (self.one_try and self.reply.value):
-            self.reply.value = self._reply_to(index) + remembered(self.key, choice=index)
+            self.reply.value = self.reply_to(index) + remembered(self.key, choice=index)
 
-    def _reply_to(self, index: int) -> str:
+    def reply_to(self, index: int) -> str:
         for position, letter in enumerate(self.buttons):
             letter.button_style = "primary" if position == index else ""
         verdict = judge(self.part, self.choices[index])

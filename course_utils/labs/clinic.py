@@ -139,27 +139,35 @@ class Case(widgets.VBox):
             self.reply.value = notice("not attempted", "Choose a cause first.")
             return
         self.cause.disabled = self.commit.disabled = True
-        truth = self.patient.cause
+        is_right = self.cause.value == self.patient.cause
+        self.reply.value = self.explanation(*(("right", "Yes") if is_right else ("wrong", "No")))
+
+    def explanation(self, state: str, opening: str) -> str:
         signs = prose(SIGNS[type(self.patient).__name__])
-        state, word = ("right", "Yes") if self.cause.value == truth else ("wrong", "No")
-        self.reply.value = notice(state, f"{word}: {truth}.", signs) + "".join(
+        return notice(state, f"{opening}: {self.patient.cause}.", signs) + "".join(
             f"<b>{heading}</b>{preformatted(textwrap.dedent(source))}"
             for pair in self.patient.faulty_lines()
             for heading, source in zip(("This patient has", "A healthy one has"), pair, strict=True)
         )
 
 
+class Clinic(Panel):
+    def __init__(self, patients: Sequence[Patient]) -> None:
+        self.cases = [Case(patient) for patient in patients]
+        self.titles = [f"Patient {number}" for number in range(1, len(patients) + 1)]
+        self.cases[0].show_outputs()
+        tabs = widgets.Tab(children=self.cases)
+        for index, title in enumerate(self.titles):  # the one way that ipywidgets 7 has too
+            tabs.set_title(index, title)
+        summary = f"A clinic with {len(patients)} patients"
+        super().__init__([tabs], summary, {"text/html": self._seen()})
+        for case in self.cases:
+            self.keep_on_change(self._seen, case.outputs, case.report, case.reply)
+
+    def _seen(self) -> str:
+        seen = zip(self.titles, (case.still() for case in self.cases), strict=True)
+        return "".join(paragraph(f"<b>{title}.</b>") + still for title, still in seen if still)
+
+
 def clinic(patients: Sequence[Patient]) -> Panel:
-    cases = [Case(patient) for patient in patients]
-    titles = [f"Patient {number}" for number in range(1, len(cases) + 1)]
-    cases[0].show_outputs()
-
-    def still() -> str:
-        seen = {title: case.still() for title, case in zip(titles, cases, strict=True)}
-        return "".join(paragraph(f"<b>{title}.</b>") + seen[title] for title in seen if seen[title])
-
-    tabs = widgets.Tab(children=cases, titles=titles)
-    panel = Panel([tabs], f"A clinic with {len(cases)} patients", {"text/html": still()})
-    for case in cases:
-        panel.keep_on_change(still, case.outputs, case.report, case.reply)
-    return panel
+    return Clinic(patients)

@@ -137,7 +137,10 @@ class Drills(Panel):
             style = f"border:2px solid {colour};background:{colour}{opacity};padding:4px 8px"
             label = f"<b>{prose(drill.title)}</b><br><small><code>{name}</code></small>"
             tiles += f'<div style="{style}">{label}<br>{sign} {state}</div>'
-        grid = "display:grid;grid-template-columns:repeat(4,1fr);gap:6px;line-height:1.5"
+        grid = (
+            "display:grid;grid-template-columns:repeat(auto-fill,minmax(150px,1fr));"
+            "gap:6px;line-height:1.5"
+        )
         titles = "; ".join(self.drills[name].title for name in self.mastery.review)
         review = "<b>Review first.</b> You missed these last time, or they are due again:"
         reminder = paragraph(f"{review} {prose(titles)}.") if titles else ""

@@ -52,25 +52,27 @@ def menu(label: str, options: Iterable[Any]) -> widgets.Widget:
     )
 
 
+class Explorer(Panel):
+    def __init__(self, draw: Callable[..., Shown], controls: dict[str, widgets.Widget]) -> None:
+        self.draw, self.controls = draw, controls
+        first = self._current()
+        self.view = widgets.HTML(first["text/html"])
+        for control in controls.values():
+            control.observe(self._redraw, "value")
+        row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
+        super().__init__([row, self.view], first["text/plain"], first)
+        self.keep_on_change(lambda: self.view.value, self.view)
+
+    def _current(self) -> dict[str, str]:
+        return self.draw(**{name: each.value for name, each in self.controls.items()}).bundle()
+
+    def _redraw(self, _: object) -> None:
+        try:
+            self.view.value = self._current()["text/html"]
+        except Exception as error:  # an error in a callback would otherwise vanish into the log
+            self.view.value = notice("crashed", f"{type(error).__name__}.", prose(str(error)))
+
+
 def explore(draw: Callable[..., Shown], **controls: widgets.Widget) -> Panel | None:
     """Show `draw(name=value, ...)`, and draw it again whenever a control moves."""
-    if is_grading():
-        return None
-
-    def current() -> dict[str, str]:
-        return draw(**{name: control.value for name, control in controls.items()}).bundle()
-
-    def redraw(_: object) -> None:
-        try:
-            view.value = current()["text/html"]
-        except Exception as error:  # an error in a callback would otherwise vanish into the log
-            view.value = notice("crashed", f"{type(error).__name__}.", prose(str(error)))
-
-    first = current()
-    view = widgets.HTML(first["text/html"])
-    for control in controls.values():
-        control.observe(redraw, "value")
-    row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
-    panel = Panel([row, view], first["text/plain"], first)
-    panel.keep_on_change(lambda: view.value, view)
-    return panel
+    return None if is_grading() else Explorer(draw, controls)

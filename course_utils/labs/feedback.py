@@ -14,8 +14,11 @@ from ..plots.colours import ERROR
 from ..support import layout
 from .panel import Panel, button, notice, paragraph, preformatted, prose
 
+latest_states: dict[str, str] = {}  # by exercise, for the marks that a page of the site shows
+
 
 def show_feedback(name: str, verdict: Verdict) -> None:
+    latest_states[name] = verdict.state
     message, summary = verdict_html(verdict), f"{name}: {verdict}"
     if verdict.state == "right" or catalog.is_private(name):
         display({"text/html": message, "text/plain": summary}, raw=True)

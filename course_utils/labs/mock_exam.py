@@ -26,13 +26,18 @@ from .panel import Panel, button, notice, paragraph, preformatted, prose
 
 def mock_exam() -> Panel:
     """A button that writes a fresh paper beside the notebook."""
+    if kernel.is_colab():
+        advice = "Colab cannot open a second notebook. Sit the mock exam on the site or in Jupyter."
+        return Panel([widgets.HTML(paragraph(advice))], advice)
     links = widgets.Output()
 
-    def draw() -> None:
-        name = write_mock(Path()).name
-        links.append_display_data(Markdown(f"Open [{name}]({name}). It is beside this lesson."))
+    def offer(paper: Path) -> None:
+        links.append_display_data(Markdown(f"Open [{paper.name}]({paper.name})."))
 
-    return Panel([widgets.HBox([button("Draw a mock exam", draw)]), links], "Draw a mock exam")
+    for earlier in sorted(Path().glob("mock-exam-*.ipynb")):
+        offer(earlier)
+    draw = button("Draw a mock exam", lambda: offer(write_mock(Path())))
+    return Panel([widgets.HBox([draw]), links], "Draw a mock exam")
 
 
 def mark_mock_exam(key: str) -> Panel:

@@ -8,6 +8,7 @@ import ipywidgets as widgets
 from IPython.display import DisplayHandle, display
 
 from ..plots.colours import CORRECT, ERROR, FAINT
+from ..support.kernel import is_colab
 from ..support.markup import with_code
 from ..work import progress
 from .saving import STILL_ID, leave_still
@@ -55,12 +56,19 @@ class Panel(widgets.VBox):
         return {STILL_ID: self.saved.display_id} if self.saved else {}
 
     def _ipython_display_(self) -> None:
+        if is_colab():  # which saves widgets itself, and knows nothing of Jupyter's styles
+            display({WIDGET_VIEW: self._view(), "text/plain": self.summary}, raw=True)
+            return
         self.saved = self.saved or DisplayHandle()
         self.saved.display(self._still_output(), raw=True, metadata=self._still_metadata())
-        display(live_half(self._repr_mimebundle_()[WIDGET_VIEW]), raw=True)
+        display(live_half(self._view()), raw=True)
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {**super()._repr_mimebundle_(**options), **self.still, "text/plain": self.summary}
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return {WIDGET_VIEW: self._view(), **self.still, "text/plain": self.summary}
+
+    def _view(self) -> dict[str, Any]:
+        """Written out, because ipywidgets 7 has no method that gives it."""
+        return {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
 
 
 def prose(text: str) -> str:

@@ -61,7 +61,7 @@ class WordLab(Panel):
         if target is None:
             status = "is not in our dictionary, so there is no teacher and no training lane"
         elif word in task.train_words:
-            status = "is in the training set, though training may never have drawn it"
+            status = "is in the training set, but training may never have picked it"
         else:
             status = "was never trained on"
         caption = paragraph(f"<b>{html.escape(word)}</b> {status}{why}.")

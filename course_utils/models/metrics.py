@@ -23,7 +23,7 @@ class Scores:
     """The same weights on the same examples, forced and self-fed."""
 
     # Step against step, with greedy feedback.
-    forced_loss: float  # nats a token
+    forced_loss: float  # nats per token
     self_fed_loss: float  # not a likelihood, so its exponential is no perplexity
     forced_accuracy: float
     self_fed_accuracy: float

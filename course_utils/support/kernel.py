@@ -25,6 +25,10 @@ def is_grading() -> bool:
     return bool(os.environ.get("NBGRADER_EXECUTION"))
 
 
+def is_colab() -> bool:
+    return "google.colab" in sys.modules
+
+
 def is_demo(source: str) -> bool:
     """A cell that opens with `# demo` trains or shows a model, and no mark depends on it."""
     return source.partition("\n")[0].partition(":")[0].rstrip() == DEMO_MARK

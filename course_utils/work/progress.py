@@ -23,7 +23,7 @@ def recall() -> Entries:
     here = _folder()
     units = here.parent.glob("[0-9]-*") if re.match(r"\d-", here.name) else [here]
     files = [path for unit in units for path in unit.glob(f"{NAME}*.json")]
-    entries = [item for path in files for item in (_read(path) or {}).items()]
+    entries = [item for path in files for item in (read(path) or {}).items()]
     return dict(sorted(entries, key=lambda item: item[1]["at"]))
 
 
@@ -31,7 +31,7 @@ def remember(key: str, **entry: Any) -> None:
     """A file that is damaged, or is of a later format, is left as it is. Raises OSError."""
     names = itertools.chain([NAME], (f"{NAME}-{count}" for count in itertools.count(2)))
     for path in (_folder() / f"{name}.json" for name in names):
-        entries = _read(path) if path.exists() else {}
+        entries = read(path) if path.exists() else {}
         if entries is not None:
             # Later than any entry that it replaces, even one from a machine whose clock is ahead.
             at = max(time.time(), recall().get(key, {}).get("at", 0) + 1)
@@ -44,7 +44,8 @@ def _folder() -> Path:
     return Path.cwd()
 
 
-def _read(path: Path) -> Entries | None:
+def read(path: Path) -> Entries | None:
+    """None if the file is damaged, or is of a later format."""
     try:
         stored = json.loads(path.read_bytes())
         entries = {key: e | {"at": float(e["at"])} for key, e in stored["entries"].items()}

@@ -3,36 +3,37 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
-import nbformat
-from nbformat import NotebookNode
+Notebook = dict[str, Any]  # as JSON. A browser's Python cannot import nbformat
 
 FORMAT = 1  # of the "course" entry in a notebook's metadata
 _MARKERS = ("spec", "private", "forecast", "self_test", "for_specs", "slide")
 
 
-def fingerprint(notebook: NotebookNode, with_roles: bool = False) -> str:
+def fingerprint(notebook: Notebook, with_roles: bool = False) -> str:
     """A hash of what the cells say. Running a notebook or adding an empty cell leaves it alone."""
+    texts = [(cell, "".join(cell["source"]).strip()) for cell in notebook["cells"]]
     cells = [
-        [cell.cell_type, cell.source.strip()] + (_roles(cell) if with_roles else [])
-        for cell in notebook.cells
-        if cell.source.strip()
+        [cell["cell_type"], text] + (_roles(cell["metadata"]) if with_roles else [])
+        for cell, text in texts
+        if text
     ]
     return hashlib.sha256(json.dumps(cells, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _roles(cell: NotebookNode) -> list[object]:
-    markers = [[key, cell.metadata[key]] for key in _MARKERS if key in cell.metadata]
-    return [cell.metadata.get("nbgrader"), cell.metadata.get("tags") or [], *markers]
+def _roles(metadata: dict[str, Any]) -> list[object]:
+    markers = [[key, metadata[key]] for key in _MARKERS if key in metadata]
+    return [metadata.get("nbgrader"), metadata.get("tags") or [], *markers]
 
 
-def stamp(notebook: NotebookNode, lesson: str, with_roles: bool = False) -> None:
+def stamp(notebook: Notebook, lesson: str, with_roles: bool = False) -> None:
     digest = fingerprint(notebook, with_roles)
-    notebook.metadata["course"] = {"format": FORMAT, "lesson": lesson, "fingerprint": digest}
+    notebook["metadata"]["course"] = {"format": FORMAT, "lesson": lesson, "fingerprint": digest}
 
 
-def stamped(notebook: NotebookNode) -> str | None:
-    return notebook.metadata.get("course", {}).get("fingerprint")
+def stamped(notebook: Notebook) -> str | None:
+    return notebook["metadata"].get("course", {}).get("fingerprint")
 
 
 def edition(path: Path) -> str | None:
@@ -52,15 +53,15 @@ def is_begun(path: Path) -> bool:
     notebook = _parsed(path)
     if notebook is None:
         return False
-    was_run = any(cell.get("execution_count") for cell in notebook.cells)
+    was_run = any(cell.get("execution_count") for cell in notebook["cells"])
     return was_run or stamped(notebook) != fingerprint(notebook)
 
 
-def _parsed(file: Path | bytes) -> NotebookNode | None:
+def _parsed(file: Path | bytes) -> Notebook | None:
     try:
         data = file if isinstance(file, bytes) else file.read_bytes()
-        notebook = nbformat.v4.reads(data.decode("utf-8-sig"))
+        notebook = json.loads(data.decode("utf-8-sig"))
         stamped(notebook), fingerprint(notebook)  # each fails on a notebook of the wrong shape
-    except Exception:  # nbformat raises many kinds of error for a damaged file
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return None
     return notebook

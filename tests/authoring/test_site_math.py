@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from course_utils.authoring.site_conf import to_mathml
+from course_utils.site.conf import to_mathml
 
 
 @pytest.mark.parametrize(

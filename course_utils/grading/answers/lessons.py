@@ -50,7 +50,7 @@ class Lesson:
 
     @property
     def imports(self) -> str:
-        return next(cell.source for cell in self.cells if cell.kind == "code")
+        return next(c.source for c in self.cells if c.kind == "code" and c.id != "colab-setup")
 
     @cached_property
     def given_names(self) -> set[str]:

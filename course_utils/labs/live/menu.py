@@ -43,8 +43,11 @@ class TaskMenu:
         self.refusal.value = ""
         self.use(self.own if self.own and name == YOURS else make_task(name))
 
-    def _receive(self, files: tuple[Any, ...]) -> None:
-        self.upload.value = ()  # or the same file, sent again, would be no change
+    def _receive(self, files: Any) -> None:
+        if isinstance(files, dict):  # ipywidgets 7, as on Colab
+            files = [{"name": name, "content": file["content"]} for name, file in files.items()]
+        else:
+            self.upload.value = ()  # or the same file, sent again, would be no change
         if files:
             self.file = files[0]["name"], bytes(files[0]["content"][: MOST_BYTES + 1])
             self._read()

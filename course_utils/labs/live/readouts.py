@@ -26,7 +26,7 @@ def readouts(run: Run, epsilon: float) -> str:
         ("Self-fed", _percent(now.self_fed_accuracy), "of tokens right", SELF_FED),
         ("Accuracy gap", _points(now.accuracy_gap), "by position", SELF_FED),
         ("Aligned gap", _points(now.aligned_gap), "in edits", ERROR),
-        ("Exact match", _percent(now.success), "of outputs all right", CORRECT),
+        ("Exact match", _percent(now.success), "of outputs have no error", CORRECT),
         ("Recovery", _percent(now.self_fed_recovery), f"{lined_up} aligned", CORRECT),
     ]
     return _as_tiles(tiles)
@@ -37,7 +37,7 @@ def readouts_without_gaps(run: Run) -> str:
     decoded = "sampled" if run.trainer.task.decoding == "sample" else "greedy"
     tiles = [
         ("Right outputs", _percent(now.success), f"self-fed, {decoded}", CORRECT),
-        ("Forced loss", f"{now.forced_loss:.2f}", "nats a token", FORCED),
+        ("Forced loss", f"{now.forced_loss:.2f}", "nats per token", FORCED),
         ("Accuracy gap", "–", "no meaning here", FAINT),
         ("Aligned gap", "–", "no meaning here", FAINT),
     ]

@@ -17,14 +17,14 @@ from ...models.tasks.base import Task
 from ...plots.lanes import NO_MATH, STYLE, LanesTable
 from ...plots.live_curves import as_image, curves_without_gaps, live_curves
 from ...plots.training import run_curves
-from ...support.kernel import is_grading
+from ...support.kernel import is_colab, is_grading
 from ..explore import FULL_LABEL, slider
 from ..panel import Panel, button, notice, prose
 from .export import runs_as_csv, save_as_new_file
 from .menu import COURSE_TASKS, TaskMenu
 from .readouts import about_task, readouts, readouts_without_gaps
 from .state import BY_HAND, SCHEDULES, LabState, history
-from .worker import Worker, pause_all
+from .worker import ClickWorker, Worker, pause_all
 
 STRETCH = 3000  # the lab pauses by itself at each multiple of this many steps
 FAINT_RUNS = 4
@@ -33,20 +33,25 @@ STILL_STEPS = 100
 PACES = {"10": 10, "25": 25, "60": 60, "most": math.inf}
 PACE = 25
 LARGEST_SEED = 9999
+ON_COLAB = (
+    f"On Colab, each press trains for {ClickWorker.STEPS} updates. Change ε between two presses."
+)
 MODEL_LABELS = {"lstm": "LSTM", "attention": "LSTM with attention", "transformer": "transformer"}
 # A preset's setting of ε, and what it costs.
 PRESETS: dict[str, tuple[float | str, str]] = {
     "Teacher forcing": (
         1.0,
-        "One quick pass an update, but the model never meets its own mistakes.",
+        "Each update is fast, but the model never practises on its own mistakes.",
     ),
     "Scheduled sampling": (
         "linear",
-        "It meets some of its own mistakes, but updates are slower and the loss is no likelihood.",
+        "The model sees some of its own mistakes. Updates are slower, and the loss is not a "
+        "likelihood.",
     ),
     "No teacher": (
         0.0,
-        "It trains on what it will meet at inference, but an early error spoils the rest.",
+        "The model trains on its own tokens, as at inference. An early error spoils the later "
+        "steps.",
     ),
 }
 
@@ -56,7 +61,9 @@ class LiveLab(Panel):
         self.state = state = LabState(
             make_task(task) if isinstance(task, str) else task, seed, model
         )
-        self.worker = Worker(self._step, self._draw, self._show_error)
+        self.worker = (ClickWorker if is_colab() else Worker)(
+            self._step, self._draw, self._show_error
+        )
         self.worker.pace, self.drawn_at = PACE, 0.0
 
         self.train_button = self._button("Train", self._train, button_style="primary", icon="play")
@@ -123,6 +130,9 @@ class LiveLab(Panel):
             self.refusal,
             self.lanes,
         ]
+        if is_colab():
+            self.pause_button.layout.display = self.pace.layout.display = "none"
+            rows.insert(1, widgets.HTML(ON_COLAB))
         super().__init__(rows, "The live lab: steer ε while a model trains")
         self.add_class("tf-lab")
         self.worker.submit(self._follow_task)  # any chore ends with a drawing
@@ -346,7 +356,7 @@ def _still() -> dict[str, str]:
     """For a reader who has no kernel: a short run, kept out of the history."""
     state = LabState(make_task("reversal"))
     record = state.run.train(STILL_STEPS)
-    title = f"A still of the lab after a real run of {STILL_STEPS} updates"
+    title = f"A saved view of the lab after a real run of {STILL_STEPS} updates"
     picture = run_curves(title, {"teacher forcing": record})
     png = picture.png()
     lanes = LanesTable(state.task, state.lanes()[0])

@@ -78,6 +78,31 @@ class Worker:
                 self.on_error(error)
 
 
+class ClickWorker(Worker):
+    """For Colab, which shows nothing that a thread draws: each click does its work at once.
+
+    No other click is heard meanwhile, so it stops after a few steps.
+    """
+
+    STEPS = 100
+    _is_working = False
+
+    def submit(self, chore: Chore) -> None:
+        self._is_working = True
+        try:
+            self._attempt(chore)
+            for _ in range(self.STEPS):
+                if self.running:
+                    self._attempt(self.step)
+        finally:
+            self.running = False
+            self._attempt(self.after_chores)
+            self._is_working = False
+
+    def is_calling(self) -> bool:
+        return self._is_working
+
+
 _workers: "weakref.WeakSet[Worker]" = weakref.WeakSet()
 
 

@@ -4,14 +4,13 @@ import re
 from typing import Any
 
 project = html_title = "Teacher forcing"
-extensions = ["myst_nb"]
+extensions = ["myst_parser"]
 html_theme = "furo"
 html_show_copyright = False
 html_copy_source = False
-nb_execution_mode = "off"
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
-myst_heading_slug_func = "course_utils.authoring.site_conf.jupyter_anchor"
+myst_heading_slug_func = "course_utils.site.conf.jupyter_anchor"
 # Browsers draw MathML themselves, so the formulas need no script from another host.
 html_math_renderer = "mathml"
 
@@ -40,5 +39,15 @@ def _write_math(translator: Any, node: Any) -> None:
     raise nodes.SkipNode
 
 
+def _add_script(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """By hand, because Sphinx would look for these files in its own `_static`."""
+    start, edition = context["pathto"]("_course/page", 1), context["edition"]
+    context["metatags"] = context.get("metatags", "") + (
+        f'<link rel="icon" href="data:,"><link rel="stylesheet" href="{start}.css?{edition}">'
+        f'<script type="module" src="{start}.js?{edition}"></script>'
+    )
+
+
 def setup(app: Any) -> None:
+    app.connect("html-page-context", _add_script)
     app.add_html_math_renderer("mathml", (_write_math, None), (_write_math, None))

@@ -1,0 +1,1 @@
+"""The Python side of the site. It runs in the reader's browser, under Pyodide."""
