@@ -14,7 +14,8 @@ from tests.helpers.copies import run
 
 LAYERS = [
     *("support", "arithmetic", "models", "plots", "diagnosis", "experiments", "assess", "bank"),
-    *("work", "exam", "labs", "lessons", "grading", "authoring", "bench", "cli"),
+    *("work", "exam", "labs", "browser", "lessons", "grading", "authoring", "site"),
+    *("bench", "cli"),
 ]
 BARRED = {
     "arithmetic": {"torch", "matplotlib", "ipywidgets", "nbgrader"},

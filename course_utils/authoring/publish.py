@@ -18,7 +18,7 @@ SHIPPED = [
     *(".gitignore", ".gitattributes", "LICENSE*", "binder/*", "notebooks/*/*.ipynb"),
     *(f"notebooks/*/{GLOSSARY}", "jupyter-config/*"),
     *(f"course_utils/**/*.{kind}" for kind in ("py", "typed", "toml", "json", "npz")),
-    *(f"course_utils/**/*.{kind}" for kind in ("css", "html", "j2", "js")),
+    *(f"course_utils/**/*.{kind}" for kind in ("css", "html", "j2", "js", "txt")),
     *(f"docs/{page}" for page in ("lab.png", "lab.md", "cheat-sheet.md", "your-work.md")),
     *(f"docs/{page}" for page in ("diagnose.md", "experiments.md", "install.md", "own-pairs.md")),
     "docs/cures.md",

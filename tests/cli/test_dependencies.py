@@ -20,7 +20,7 @@ from tests.helpers.copies import replace_in
 PROJECT = tomllib.loads((layout.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 GROUPS = {"student": PROJECT["dependencies"], **PROJECT["optional-dependencies"]}
 # The parts of the package that only an instructor runs.
-INSTRUCTORS = ("authoring", "bench", "grading", "lessons")
+INSTRUCTORS = ("authoring", "bench", "grading", "lessons", "site")
 
 
 def by_name(lines):
