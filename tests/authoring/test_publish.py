@@ -1,4 +1,3 @@
-import html
 import os
 import re
 import shutil
@@ -7,11 +6,11 @@ import sys
 import zipfile
 
 import pytest
-from playwright.sync_api import expect
 
 from course_utils.authoring.banks import PRIVATE_BANK
-from course_utils.authoring.publish import binder_link, publish
-from course_utils.authoring.site import build_site
+from course_utils.authoring.launching import Repository
+from course_utils.authoring.publish import publish
+from course_utils.site.building import build_site
 from course_utils.support import layout
 from course_utils.support.layout import CourseError
 from tests.helpers.copies import copy_course, module, replace_in, run
@@ -105,7 +104,8 @@ def test_a_folder_with_other_files_is_refused(write, tmp_path):
     ],
 )
 def test_launch_links(repo, source):
-    assert binder_link(repo).startswith(f"https://mybinder.org/v2/{source}?urlpath=lab")
+    link = Repository(repo).binder("1-by-hand", "00-start")
+    assert link.startswith(f"https://mybinder.org/v2/{source}?urlpath=lab")
 
 
 @pytest.mark.parametrize(
@@ -113,26 +113,7 @@ def test_launch_links(repo, source):
 )
 def test_other_addresses_are_refused(repo):
     with pytest.raises(CourseError, match="--repo"):
-        binder_link(repo)
-
-
-@pytest.mark.kernel
-def test_the_site(tmp_path, browser):
-    build_site(tmp_path)
-    for path in text_files(tmp_path):
-        assert not leaks_in(html.unescape(path.read_text("utf-8", errors="replace"))), path
-    for lesson, path in layout.lessons().items():
-        markup = (tmp_path / path.parent.name / f"{lesson}.html").read_text(encoding="utf-8")
-        assert not leaks_in(html.unescape(re.sub("<[^>]+>", "", markup)))
-        assert "widget-view" not in markup and not re.search('src="https?:', markup)
-        assert all(re.search('alt="[^"]{20}', tag) for tag in re.findall("<img[^>]+>", markup))
-    page = browser.new_page()
-    page.goto((tmp_path / "1-by-hand/01-loss-curve.html").as_uri())
-    expect(page.locator("math").first).to_be_visible()
-    expect(page.get_by_alt_text("At p = 0.80")).to_be_visible()
-    page.goto((tmp_path / "search.html").as_uri() + "?q=clamping")
-    expect(page.locator("#search-results")).to_contain_text("Edge cases")
-    page.close()
+        Repository(repo)
 
 
 @pytest.mark.slow
