@@ -16,6 +16,7 @@ from ..support.layout import CHECK_SUFFIX, CourseError
 from . import store
 from .cells import Json, described, keyed
 from .shell import collecting, markdown, start_shell
+from .wording import for_a_page
 
 
 class Session:
@@ -62,7 +63,8 @@ class Session:
         except (KeyError, ValueError, TypeError):
             raise CourseError(f"This browser has no notebook called {name}.") from None
         found = [described(key, cell) for key, cell in cells.items()]
-        return {"cells": [cell | {"html": markdown(cell["source"])} for cell in found]}
+        texts = [markdown(for_a_page(cell["source"])) for cell in found]
+        return {"cells": [cell | {"html": text} for cell, text in zip(found, texts, strict=True)]}
 
     def pack(self) -> Json:
         return store.packed(self.stored)

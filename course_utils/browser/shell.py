@@ -17,6 +17,7 @@ from ..labs.saving import STILL_ID
 from ..labs.stills import WIDGET_VIEW
 from ..support import kernel
 from .cells import Json
+from .wording import for_a_page
 
 MOST_CHARACTERS = 20_000  # that one call may print
 MOST_OUTPUTS = 200
@@ -30,7 +31,9 @@ def as_output(data: Json) -> Json:
         return {"widget": data[WIDGET_VIEW]["model_id"]}
     if "text/markdown" in data:
         return {"html": markdown(data["text/markdown"])}
-    return {"html": data["text/html"]} if "text/html" in data else {"text": data.get("text/plain")}
+    if "text/html" in data:
+        return {"html": for_a_page(data["text/html"])}
+    return {"text": data.get("text/plain")}
 
 
 def _show(output: Json) -> None:
@@ -70,6 +73,8 @@ class _Channel(BaseComm):
         state = dict((data or {}).get("state", {}))
         if not state or data.get("method") == "echo_update":
             return
+        if isinstance(state.get("value"), str):
+            state["value"] = for_a_page(state["value"])
         if "outputs" in state:
             state["outputs"] = [as_output(each.get("data", {})) for each in state["outputs"]]
         widget_states.setdefault(self.comm_id, {}).update(state)

@@ -9,7 +9,7 @@ from .colours import INK
 from .drawing import Drawing
 
 LEFT, RIGHT = 60, 690
-Ticks = Mapping[float, str]
+Ticks = Mapping[float, str] | Mapping[int, str]
 
 
 def even_ticks(low: float, high: float) -> dict[float, str]:

@@ -29,17 +29,17 @@ def loss_curve(p: Any, p_self_fed: Any = None) -> Drawing:
     chart = Chart(title, alt + f" Squares mark the self-fed {_listed(own)}." * bool(own.size), 270)
     chart.axes(P_AXIS, QUARTERS, LOSS_AXIS, even_ticks(0, 5))
     for x in own:
-        across, down = chart.at(x, step_losses(x))
+        across, down = chart.at(x, float(step_losses(x)))
         chart.box(across - 9, down - 9, 18, 18, "white", SELF_FED)
     grid = np.geomspace(np.exp(-5), 1, 60)
     chart.curve(grid, step_losses(grid), ERROR)
     if marked.size == 1:
         chart.curve([0, marked[0], marked[0]], [loss, loss, 0], FAINT, 1, DASHED)
     for x in marked:
-        chart.dot(*chart.at(x, step_losses(x)), FORCED)
+        chart.dot(*chart.at(x, float(step_losses(x))), FORCED)
     if own.size:
-        chart.label(own.min(), step_losses(own.min()), "□ self-fed", SELF_FED, 10, 16)
-        chart.label(marked.max(), step_losses(marked.max()), "● forced", FORCED, -1, 22)
+        chart.label(own.min(), step_losses(own).max(), "□ self-fed", SELF_FED, 10, 16)
+        chart.label(marked.max(), step_losses(marked).min(), "● forced", FORCED, -1, 22)
     return chart
 
 

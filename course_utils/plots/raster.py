@@ -45,7 +45,8 @@ def as_picture(drawing: Drawing) -> Picture:
         elif shape.tag == "rect":
             x, y, width, height = (float(get(name)) for name in ("x", "y", "width", "height"))
             is_striped = get("fill").startswith("url")
-            fill = {"fc": "white", "hatch": "///"} if is_striped else {"fc": get("fill")}
+            fill, hatch = ("white", "///") if is_striped else (get("fill"), None)
             edge = FAINT if is_striped and get("stroke") == "none" else get("stroke")
-            axes.add_patch(Rectangle((x, y), width, height, ec=edge, zorder=order, **fill))
+            box = Rectangle((x, y), width, height, ec=edge, fc=fill, hatch=hatch, zorder=order)
+            axes.add_patch(box)
     return picture

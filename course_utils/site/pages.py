@@ -12,6 +12,7 @@ from string import ascii_uppercase
 from ..authoring.launching import Repository
 from ..bank import catalog
 from ..browser.cells import Json, described, grade_id, keyed, source_of
+from ..browser.wording import for_a_page
 from ..labs.choices import QuestionBox, forecast, self_test
 from ..labs.panel import prose
 from ..support import layout
@@ -137,8 +138,7 @@ class Page:
         return "".join(map(_output, outputs[:-1])) + f'<div class="course-frame">{view}</div>'
 
     def _markdown(self, cell: Json) -> str:
-        text = source_of(cell).replace(f"]({GLOSSARY}", "](../cheat-sheet.md")
-        text = re.sub(r"^> \*\*This is a good place to stop.*", STOP, text, flags=re.MULTILINE)
+        text = for_a_page(source_of(cell)).replace(f"]({GLOSSARY}", "](../cheat-sheet.md")
         for name, bundle in cell.get("attachments", {}).items():
             (self.folder / name).write_bytes(base64.b64decode(bundle["image/png"]))
             text = text.replace(f"attachment:{name}", name)
@@ -147,9 +147,6 @@ class Page:
     def _link(self, link: re.Match[str]) -> str:
         is_there = Path(link[2]).name in self.on_site
         return f"[{link[1]}]({link[2]}.md{link[3]})" if is_there else link[1]
-
-
-STOP = "> **This is a good place to stop.** This browser keeps your work."
 
 
 def _question(box: QuestionBox) -> str:
