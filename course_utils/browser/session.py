@@ -19,7 +19,7 @@ from .shell import collecting, markdown, start_shell
 from .wording import for_a_page
 
 
-class Session:
+class PageSession:
     def __init__(self, unit: str) -> None:
         self.shell, self.unit = start_shell(), unit
         self.folder, self.stored = Path(tempfile.mkdtemp()), Json()

@@ -80,7 +80,7 @@ class _Channel(BaseComm):
         widget_states.setdefault(self.comm_id, {}).update(state)
 
 
-class Shell(InteractiveShell):
+class PageShell(InteractiveShell):
     def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
         _show({"error": "\n".join(stb).strip()})
 
@@ -88,7 +88,7 @@ class Shell(InteractiveShell):
 def start_shell() -> InteractiveShell:
     settings = {"colors": "nocolor", "xmode": "Plain", "separate_out": "", "separate_out2": ""}
     config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": settings})
-    shell = Shell.instance(
+    shell = PageShell.instance(
         config=config, display_pub_class=_Publisher, displayhook_class=_LastValue
     )
     comm.create_comm = _Channel

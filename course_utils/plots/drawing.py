@@ -108,14 +108,15 @@ class Drawing:
 
     def png(self) -> str:
         """The drawing as base64. This and `savefig` need matplotlib."""
-        from .raster import as_picture
-
-        return as_picture(self).png()
+        return str(self._picture().png())
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
+        self._picture().savefig(*arguments, **options)
+
+    def _picture(self) -> Any:
         from .raster import as_picture
 
-        as_picture(self).savefig(*arguments, **options)
+        return as_picture(self.shapes, self.alt, (WIDTH, self.height), self.top)
 
     def __repr__(self) -> str:
         return f"Figure: {self.alt}"

@@ -5,20 +5,19 @@ from xml.etree import ElementTree
 from matplotlib.patches import Circle, Rectangle
 
 from .colours import FAINT
-from .drawing import WIDTH, Drawing
 from .style import Picture
 
 POINTS = 0.72  # in a pixel, at 100 pixels to the inch
 ANCHORS = {"start": "left", "middle": "center", "end": "right"}
 
 
-def as_picture(drawing: Drawing) -> Picture:
-    picture = Picture(figsize=(WIDTH / 100, drawing.height / 100), dpi=100, facecolor="white")
-    picture.alt = drawing.alt
+def as_picture(shapes: list[str], alt: str, size: tuple[float, float], top: float) -> Picture:
+    picture = Picture(figsize=(size[0] / 100, size[1] / 100), dpi=100, facecolor="white")
+    picture.alt = alt
     axes = picture.add_axes((0, 0, 1, 1))
-    axes.set(xlim=(0, WIDTH), ylim=(drawing.height - drawing.top, -drawing.top))
+    axes.set(xlim=(0, size[0]), ylim=(size[1] - top, -top))
     axes.axis("off")
-    for order, shape in enumerate(map(ElementTree.fromstring, drawing.shapes)):
+    for order, shape in enumerate(map(ElementTree.fromstring, shapes)):
         get = shape.attrib.__getitem__
         if shape.tag == "text":
             axes.text(

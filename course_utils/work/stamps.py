@@ -5,13 +5,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-Notebook = dict[str, Any]  # as JSON. A browser's Python cannot import nbformat
+NotebookJson = dict[str, Any]  # as JSON. A browser's Python cannot import nbformat
 
 FORMAT = 1  # of the "course" entry in a notebook's metadata
 _MARKERS = ("spec", "private", "forecast", "self_test", "for_specs", "slide")
 
 
-def fingerprint(notebook: Notebook, with_roles: bool = False) -> str:
+def fingerprint(notebook: NotebookJson, with_roles: bool = False) -> str:
     """A hash of what the cells say. Running a notebook or adding an empty cell leaves it alone."""
     texts = [(cell, "".join(cell["source"]).strip()) for cell in notebook["cells"]]
     cells = [
@@ -27,12 +27,12 @@ def _roles(metadata: dict[str, Any]) -> list[object]:
     return [metadata.get("nbgrader"), metadata.get("tags") or [], *markers]
 
 
-def stamp(notebook: Notebook, lesson: str, with_roles: bool = False) -> None:
+def stamp(notebook: NotebookJson, lesson: str, with_roles: bool = False) -> None:
     digest = fingerprint(notebook, with_roles)
     notebook["metadata"]["course"] = {"format": FORMAT, "lesson": lesson, "fingerprint": digest}
 
 
-def stamped(notebook: Notebook) -> str | None:
+def stamped(notebook: NotebookJson) -> str | None:
     return notebook["metadata"].get("course", {}).get("fingerprint")
 
 
@@ -57,7 +57,7 @@ def is_begun(path: Path) -> bool:
     return was_run or stamped(notebook) != fingerprint(notebook)
 
 
-def _parsed(file: Path | bytes) -> Notebook | None:
+def _parsed(file: Path | bytes) -> NotebookJson | None:
     try:
         data = file if isinstance(file, bytes) else file.read_bytes()
         notebook = json.loads(data.decode("utf-8-sig"))

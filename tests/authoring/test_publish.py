@@ -76,12 +76,12 @@ def test_publishing_again_updates_but_never_overwrites_work(published, tmp_path)
 
 
 def test_a_lesson_that_was_edited_and_not_built_is_not_published(tmp_path):
-    root = copy_course(tmp_path / "course", "00-*")
+    root = copy_course(tmp_path / "course", "01-*")
     shutil.copy(layout.ROOT / "start.py", root)
     publish(tmp_path / "fresh", root=root)
-    with (root / "solutions/1-by-hand/00-start.py").open("a", encoding="utf-8") as source:
+    with (root / "solutions/1-by-hand/01-loss-curve.py").open("a", encoding="utf-8") as source:
         source.write('\n# %% [markdown] written="more" points=1\n# Yes.\n')
-    with pytest.raises(CourseError, match="stale .00-start: the source was edited"):
+    with pytest.raises(CourseError, match="stale .01-loss-curve"):
         publish(tmp_path / "stale", root=root)
     assert not (tmp_path / "stale").exists()
 

@@ -20,6 +20,13 @@ def examples(seed=0, symbols=range(10, SIZE)):
     return [(source, [*source[::-1], EOS]) for source in sources]
 
 
+class Spelled(list):
+    """A source that prints as text, in which 10 is the unknown token."""
+
+    def __str__(self):
+        return " ".join("<unk>" if token == 10 else f"w{token}" for token in self)
+
+
 def luck(*things):
     return random.Random(repr(things))
 
@@ -167,6 +174,13 @@ CASES = [
         {
             "pairs": examples(symbols=[UNKNOWN, *range(10, 20)]),
             "decode": lambda ids: " ".join("[UNK]" if i == UNKNOWN else f"w{i}" for i in ids),
+        },
+    ),
+    (
+        "unknown-source-tokens",
+        {
+            "pairs": [(Spelled(source), target) for source, target in examples()],
+            **model(lambda s, said: reverser([11 if i == 10 else i for i in s], said)),
         },
     ),
     ("predictions-displaced", model(lambda s, said: reverser(s, [0, *said]))),

@@ -304,7 +304,7 @@ def test_each_student_is_marked_against_their_own_paper(issued, graded, tmp_path
     assert "right on the paper of Key X" in page and 'id="exam-questions"' in page
     feedback = {p.stem: p.read_text("utf-8") for p in (tmp_path / "marks/feedback").glob("*.html")}
     assert (
-        "costs only once" in feedback["slip"]
+        "that mistake only once" in feedback["slip"]
         and "not the paper that was issued" in feedback["swapped"]
     )
     assert not any("Key X" in text for name, text in feedback.items() if name != "key")

@@ -55,10 +55,10 @@ def test_every_lessons_solution_gets_full_marks_and_no_note(tmp_path):
         write_files(tmp_path / "in" / "ann", {f"{lesson.id[::-1]}": json.dumps(notebook).encode()})
     grade(tmp_path / "in", tmp_path / "out", jobs=1)
     assert scores(tmp_path / "out") == {("ann", e.id): sum(e.points.values()) for e in lessons}
-    for row, lesson in zip(read_rows(tmp_path / "out/grades.csv"), lessons, strict=True):
-        assert (
-            row["note"].startswith("Written answers: 0 of") if lesson.written else not row["note"]
-        )
+    notes = {row["lesson"]: row["note"] for row in read_rows(tmp_path / "out/grades.csv")}
+    for lesson in lessons:
+        note = notes[lesson.id]
+        assert note.startswith("Written answers: 0 of") if lesson.written else not note
 
 
 def test_a_lesson_that_does_not_start_is_nobodys_zero(root, tmp_path):

@@ -22,7 +22,9 @@ def test_it_opens_on_the_first_lesson_and_closing_it_ends_its_kernel(browser, tm
             pytest.fail(f"there were never {count} kernels")
 
         lab.page.goto(f"{lab.url}/?token={lab.token}")
-        expect(lab.page.get_by_role("heading", name="00 · Start here")).to_be_visible()
+        expect(
+            lab.page.get_by_role("heading", name="Teacher forcing in one sitting")
+        ).to_be_visible()
         wait_for_kernels(1)
         expect(lab.page.get_by_text("| Idle")).to_be_visible()
         lab.command("docmanager:save")

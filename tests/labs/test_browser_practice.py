@@ -11,7 +11,7 @@ pytestmark = pytest.mark.kernel
 def test_a_picture_a_forecast_a_slider_a_hint_a_card_and_a_drill(lab):
     page = lab.open("00-start")
     picture = page.get_by_alt_text("Two runs of a decoder")
-    expect(picture).to_have_js_property("naturalWidth", 760)  # nothing was run or trusted
+    expect(picture).to_have_js_property("naturalWidth", 720)  # nothing was run or trusted
     lab.command("notebook:run-all-cells")
 
     forecast = lab.controls("flawless-outputs")

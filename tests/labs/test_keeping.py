@@ -138,8 +138,7 @@ def restart_kernel(page):
 def test_work_comes_and_goes_whatever_became_of_the_kernel_and_the_page(binder, route):
     page, other = open_both(binder, route)
     restart_kernel(page)
-    page.get_by_role("button", name="Download my work").click()
-    expect(status(page)).to_contain_text("There is nothing to pack")
+    assert {PATH, OTHER_PATH} <= download(page).keys()  # a lesson that was run counts as begun
 
     page.reload()
     binder.wait_for_kernel(PATH)

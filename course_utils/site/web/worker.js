@@ -16,7 +16,7 @@ async function start(unit) {
   const [pyodide, ...contents] = await Promise.all([loading, ...archives])
   for (const content of contents) pyodide.unpackArchive(content, 'zip', { extractDir: '/course' })
   pyodide.runPython('import sys; sys.path.insert(0, "/course")')
-  return pyodide.pyimport('course_utils.browser.session').Session(unit)
+  return pyodide.pyimport('course_utils.browser.session').PageSession(unit)
 }
 
 let session
