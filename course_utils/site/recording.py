@@ -18,7 +18,7 @@ from ..support.layout import CourseError
 from .runtime import digest
 
 HAS_FRAMES = re.compile(r"^(?:course\.)?(explore|live_lab|word_lab|clinic)\(", re.MULTILINE)
-RECORD = "from course_utils.site.frames import record\nrecord(_, {folder!r})"
+RECORD = "from course_utils.site.frames import record\nrecord(Out[max(Out)], {folder!r})"
 DRAWN_BY = ["arithmetic", "diagnosis", "experiments", "labs", "models", "plots"]
 
 

@@ -15,7 +15,7 @@ SITTING = {
     for reading in camera:
         said.append(1 if w_camera * reading + w_last * said[-1] > 0 else -1)
     return said[1:]""",
-    "light_gap": "def light_gap(light, a, b):\n    return (a == light).mean() - (b == light).mean()",
+    "light_gap": "def light_gap(y, a, b):\n    return (a == y).mean() - (b == y).mean()",
 }
 ASK_A_WORKER = """async source => {
     const ask = message => new Promise(resolve => {

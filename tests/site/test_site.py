@@ -112,7 +112,8 @@ def test_two_tabs_keep_each_others_answers(reader):
     reader.write("dog_gap", "dog_gap = 2")
     reader.page = first
     reader.write("word_loss", "word_loss = 1")
-    for reader.page in reader.window.pages:
+    for tab in reader.window.pages:
+        reader.page = tab
         expect(reader.editor("dog_gap")).to_have_text("dog_gap = 2")
         reader.page.reload()
         expect(reader.editor("dog_gap")).to_have_text("dog_gap = 2")
