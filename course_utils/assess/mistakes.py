@@ -101,27 +101,27 @@ EPSILON_SWAPPED = Advice(
 GAP_REVERSED = Advice(
     "The gap is the wrong way round. It is self-fed loss minus forced loss, so it is positive "
     "when self-feeding is worse.",
-    "Example 3: putting a number on the harm",
+    "Example 3: measuring the harm",
     "02",
 )
 GAP_AS_RATIO = Advice(
     "This is the ratio of the two losses. The gap is their difference.",
-    "Example 3: putting a number on the harm",
+    "Example 3: measuring the harm",
     "02",
 )
 GAP_OF_PROBABILITIES = Advice(
     "This subtracts probabilities. The gap is a difference of losses, so take −log p first.",
-    "Example 3: putting a number on the harm",
+    "Example 3: measuring the harm",
     "02",
 )
 NO_BASELINE = Advice(
     "This is the self-fed loss itself. Subtract the forced loss from it to get the gap.",
-    "Example 3: putting a number on the harm",
+    "Example 3: measuring the harm",
     "02",
 )
 GAP_PER_TOKEN = Advice(
     "This is the mean gap per token. The question asks for the total gap of the whole sequence.",
-    "Example 3: putting a number on the harm",
+    "Example 3: measuring the harm",
     "02",
 )
 PLAIN_AVERAGE = Advice(

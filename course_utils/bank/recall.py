@@ -7,7 +7,7 @@ from ..assess.working import subtracted
 from .questions import expected_loss, forced_loss, schedule
 
 LAST_CARD = MultipleChoice(
-    "An output has one token, and the end token is not scored. Does ε change its loss?",
+    "An output has one token, and we ignore the end token. Does ε change its loss?",
     right=2,
     choices=[
         ("Yes", "ε chooses between two previous tokens, and there is none."),

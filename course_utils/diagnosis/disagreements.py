@@ -89,7 +89,7 @@ def _token_0(paths: Paths, cases: list[DivergentRun]) -> Claim:
     zeros = [each for each in cases if each.run.output[each.at.t :][:3] == [0, 0, 0]]
     if len(zeros) < MOST * len(cases):
         return None
-    evidence = f"In {len(zeros)} runs generate leaves score's choice, and repeats {paths.name(0)}."
+    evidence = f"In {len(zeros)} tests, only the serving path repeats {paths.name(0)}."
     return zeros, finding("says-only-token-0", evidence)
 
 
@@ -134,9 +134,9 @@ def _at_a_repeat(paths: Paths, cases: list[DivergentRun]) -> Claim:
             n = min(repeat for _, repeat in avoided)
             return [each for each, _ in avoided], finding(
                 "parts-at-repeat",
-                f"In {len(avoided)} runs, score's choice would repeat "
-                f"{'a token' if n == 1 else f'a {n}-gram'} of the "
-                f"{'source or the ' * with_source}output so far, and generate avoids it.",
+                f"In {len(avoided)} tests, the forced path chose "
+                f"{'a token' if n == 1 else f'a {n}-gram'} that had already occurred in the "
+                f"{'source or the ' * with_source}output. The serving path chose something else.",
             )
     return None
 

@@ -115,7 +115,7 @@ def _measure(
         f"Mean length: {said:.1f} tokens in the outputs, and {true:.1f} in the targets.",
     ]
     if endless := sum(paths.eos not in run.output for run in free):
-        lines.append(f"{endless} outputs outrun their target and never end in eos.")
+        lines.append(f"{endless} outputs are longer than their targets, and have no end token.")
 
     wrong = [run for run, ok in zip(free, right, strict=True) if not ok]
     wrong.sort(key=lambda run: -edit_distance(run.output, run.target) / len(run.target))

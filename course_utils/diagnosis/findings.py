@@ -6,8 +6,8 @@ from dataclasses import dataclass
 FAULTS: dict[str, tuple[str | None, str]] = {
     "not-finite": (
         "harness",
-        "Run the model in 32 bits. If that fixes it, a layer overflows in 16. Otherwise look for "
-        "NaN in the weights, or for a row of attention that is wholly masked.",
+        "Run the model in 32 bits. If that fixes the problem, a layer overflows in 16 bits. "
+        "Otherwise look for NaN in the weights, or for a row of attention that is all masked.",
     ),
     "not-repeatable": (
         "harness",
@@ -83,9 +83,9 @@ FAULTS: dict[str, tuple[str | None, str]] = {
     ),
     "parts-at-repeat": (
         "mismatch",
-        "Turn off no_repeat_ngram_size and any repetition penalty. They forbid repeats that the "
-        "right output needs. If only equal neighbours are lost, look for a step that merges them, "
-        "as a CTC decoder does.",
+        "Turn off the settings that forbid repeats, such as repetition_penalty and "
+        "no_repeat_ngram_size. The right output needs those repeats. If only doubled tokens are "
+        "lost (1 1 becomes 1), look for code that merges them.",
     ),
     "token-suppressed": (
         "mismatch",
@@ -140,8 +140,8 @@ FAULTS: dict[str, tuple[str | None, str]] = {
     ),
     "compounding": (
         "exposure-bias",
-        "Try more training or data first, then another decoding strategy. If those fail, train "
-        "on its own prefixes, with targets that are made for them, as DAgger does.",
+        "Try more training or data first, then another decoding strategy. If neither helps, "
+        "train the model on its own prefixes, with targets that fit those prefixes (lesson 18).",
     ),
     "slips-out-of-line": (
         None,

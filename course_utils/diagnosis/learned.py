@@ -101,7 +101,10 @@ def source_unused(paths: Paths, free: list[ProbeRun], checks: list[str]) -> Iter
     own, swapped = (-fmean(p for pair in scored for p in pair[side].true) for side in (0, 1))
     is_deaf = all(a.distance(b, len(a.true)) <= SAME_SHAPE / 10 for a, b in scored)
     is_fluent = _is_fluent(free)
-    seen = f"The forced loss is {own:.3f} a token, and {swapped:.3f} with another pair's source."
+    seen = (
+        f"The forced loss per token is {own:.3f}. To test whether the model reads its source, "
+        f"we gave it a wrong source. The loss was then {swapped:.3f}."
+    )
     if ignored := is_deaf or (is_fluent and swapped - own < 0.02 * own):
         yield finding("ignores-source", seen)
     else:

@@ -15,8 +15,8 @@ from .verdict import ADVICE
 
 FORMAT = 1
 CAVEAT = (
-    "Accuracies and gaps compare with one reference, so they mean most where one output is right. "
-    "Where many are, leaving the reference is no error."
+    "These numbers compare each output with one reference. If your task has many right outputs, "
+    "an output can differ from the reference and still be right."
 )
 
 

@@ -35,7 +35,7 @@ ADVICE = {
     "accuracy here, and check that these pairs resemble real inputs.",
     "inconclusive": "No check found a bug. Read the outputs that are furthest from their "
     "targets: if they are acceptable, the model is acceptable too. A verdict needs at least "
-    f"{FEWEST_PAIRS} pairs, and often is_right(source, output, target).",
+    f"{FEWEST_PAIRS} pairs. If many outputs are right, also pass your own test as `is_right`.",
 }
 
 
@@ -125,8 +125,8 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
     after = (
         "Its outputs leave the reference only at their very end."
         if np.isnan(own)
-        else f"After its first error a free run still says {own:.0%} of the target, once aligned, "
-        f"and the forced run says {control:.0%}."
+        else f"After its first error, a self-fed run gets {own:.0%} of the remaining tokens right, "
+        f"even if we align them. The forced run gets {control:.0%} right."
     )
     if errors + size <= SMALL and success >= 0.75:
         return Judgement("healthy", "Its outputs are good, forced and self-fed.")
@@ -157,13 +157,13 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
     if errors > POOR:
         return Judgement(
             "inconclusive",
-            "It is far from the reference when forced, and further when self-fed. Any model of "
-            "open-ended text looks like that, however good it is.",
+            "It is far from the reference when forced, and further when self-fed. Even a very good "
+            "model of open-ended text looks like that.",
         )
     return Judgement(
         "inconclusive",
-        "The aligned gap is too small to show compounding, and too large to rule it out. See "
-        "whether it shrinks with more training.",
+        "The aligned gap is small, so we cannot tell whether errors compound. See whether the gap "
+        "shrinks with more training.",
         slips,
     )
 
@@ -178,8 +178,8 @@ def _where_many_are_right(
         found = finding(
             "compounding",
             "One error leads to more errors. "
-            f"After leaving the reference, a wrong output still says "
-            f"{own:.0%} of it, once aligned. A right one says {control:.0%}, and a forced run "
+            f"After its first difference from the reference, a wrong output has {own:.0%} of the "
+            f"remaining tokens. A right output has {control:.0%}, and a forced run has "
             f"{forced:.0%}.",
         )
         return Judgement(
@@ -187,7 +187,10 @@ def _where_many_are_right(
         )
     latest = max(run.k for run in runs)
     helped = fmean(is_right(paths, run) for run in runs if run.k == latest)
-    reason = f"Many outputs are right. After {latest} true tokens, {helped:.0%} of its own are."
+    reason = (
+        f"The task has many right outputs. If the model is given the first {latest} true tokens, "
+        f"{helped:.0%} of its outputs are right."
+    )
     return Judgement("weak-model" if helped < 1 - 2 * SMALL else "inconclusive", reason)
 
 

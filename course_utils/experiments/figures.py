@@ -54,7 +54,7 @@ FIGURES = {
         "forced_accuracy",
     ),
     "star": (
-        "Written backwards, the path is always found. Longer training seldom finds it",
+        "Written backwards, the path is always found. Longer training finds it less often",
         "forced_accuracy",
     ),
     "expert": (

@@ -28,7 +28,7 @@ class PartBox(widgets.VBox):
         box = AnswerBox(self.check)
         self.entry, self.checked = box.text, ""
         self.submit = button("Check", self.check)
-        self.reveal = button("Show the working", self.show_steps)
+        self.reveal = button("Show the calculation", self.show_steps)
         self.reply, self.steps = widgets.HTML(), widgets.HTML()
         row = widgets.HBox([box, self.submit, self.reveal])
         super().__init__([widgets.HTML(self.asked), row, self.reply, self.steps])

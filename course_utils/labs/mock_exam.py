@@ -142,6 +142,6 @@ def _on_part(part: Part, verdict: Verdict | None) -> str:
         key = paragraph(f"The answer is {prose(shown_key(part))}.")
     return (
         notice(verdict.state, f"{part.name}: {verdict.state}.", prose(verdict.message))
-        + f"<details{' open' * (verdict.state != 'right')}><summary>The working</summary>"
+        + f"<details{' open' * (verdict.state != 'right')}><summary>The calculation</summary>"
         + f"<ul>{steps}</ul>{key}</details>"
     )

@@ -38,7 +38,7 @@ def planted_error(rates: Mapping[str, Sequence[Any]]) -> Picture:
     """For each driver, its wrong turns step by step: first with no error planted, then with one."""
     rises = [f"{name} from {a[0]:.0%} to {b[0]:.0%}" for name, (a, b) in rates.items()]
     picture, panels = new_picture(
-        f"One planted error changes the wrong turns at the next step: {'; '.join(rises)}",
+        f"After one planted error, more of the next turns are wrong: {'; '.join(rises)}",
         "The share of wrong turns at each step after the expert hands over.",
         (8.4, 3.2),
         ncols=len(rates),

@@ -21,7 +21,8 @@ def error_growth(slip: float, steps: int = 100) -> Picture:
     picture, (rate, clean) = new_picture(
         f"{slip * steps:.1f} errors in {steps} steps if the model recovers at once, "
         f"{lost.sum():.1f} if it never does",
-        f"The first error rate is flat and the second climbs to {lost[-1]:.0%}. "
+        "The error rate stays flat if the model recovers. "
+        f"It climbs to {lost[-1]:.0%} if the model never recovers. "
         f"For both, {1 - lost[-1]:.0%} of outputs are still clean at the end.",
         (8.4, 3.2),
         ncols=2,
@@ -140,7 +141,7 @@ def draw_checkpoints(task: str, curves: Groups) -> Picture:
     for axes, values, name, colour, style in (
         (panels[0], perplexity, "perplexity (forced)", FORCED, "-"),
         (panels[1], success, "right outputs", CORRECT, "-"),
-        (panels[2], gap, "loss gap (nats per token)", SELF_FED, "--"),
+        (panels[2], gap, "loss gap per token", SELF_FED, "--"),
         (panels[3], curves["accuracy_gap"], "accuracy gap", SELF_FED, "--"),
     ):
         if task == "molecules" and "gap" in name:
@@ -175,7 +176,7 @@ def draw_severity(causes: Mapping[str, Sequence[Groups]], invalid: Groups) -> Pi
     ]
     picture, grid = new_picture(
         f"The gap runs from {spans[0].min():z.0f} to {spans[0].max():z.0f} points by position, "
-        f"and from {spans[1].min():z.0f} to {spans[1].max():z.0f} once aligned",
+        f"and from {spans[1].min():z.0f} to {spans[1].max():z.0f} after alignment",
         " ".join(f"By {c}: {means(a)}; aligned, {means(b)}." for c, (a, b) in causes.items())
         + f" Invalid molecules, by rings and brackets left open: {means(invalid)}.",
         (8.4, 5.4),

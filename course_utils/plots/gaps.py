@@ -25,7 +25,7 @@ def two_gaps(history: Mapping[int, _Measured]) -> Picture:
         lanes = ([each[run][key] for each in history.values()] for run in ("forced", "self-fed"))
         _two_lanes(axes, list(history), *lanes)
         axes.set(xlabel="update")
-    panels[0].set(ylabel="held-out loss (nats per token)", ylim=(0, None))
+    panels[0].set(ylabel="held-out loss per token", ylim=(0, None))
     panels[1].set(ylabel="held-out token accuracy")
     as_percent(panels[1])
     return picture

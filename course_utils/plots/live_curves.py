@@ -90,7 +90,7 @@ def live_curves(record: Record, earlier: Sequence[Record], plan: Callable[[int],
     marks, widest_gap = [], ceiling(0.3, "accuracy_gap", "aligned_gap")
     for x, kind, title, top, gap_top, form in (
         (0, "accuracy", "Held-out token accuracy", 1.0, widest_gap, ".0%"),
-        (COLUMN, "loss", "Held-out loss (nats per token)", ceiling(3, "self_fed_loss"), 0, "g"),
+        (COLUMN, "loss", "Held-out loss per token", ceiling(3, "self_fed_loss"), 0, "g"),
     ):
         main = Plot(title, x, 20, 104, span, top, form)
         gap_top = gap_top or ceiling(1, "loss_gap")
@@ -129,7 +129,7 @@ def curves_without_gaps(
         (0, "Self-fed outputs that are right", "success", "right", CORRECT, 1.0, ".0%"),
         (
             COLUMN,
-            "Held-out loss (nats per token)",
+            "Held-out loss per token",
             "forced_loss",
             "forced",
             FORCED,

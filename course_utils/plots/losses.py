@@ -125,7 +125,7 @@ def clamped_curve(floor: float) -> Drawing:
     floor = probability("floor", floor)
     chart = Chart(
         f"With a floor of {floor:.0e}, the loss is at most {step_losses(0, floor):.2f}",
-        "As p falls, −log p rises without limit. With either fix, it stops rising at the floor.",
+        "As p falls, −log p rises without limit. With a floor, the loss has an upper limit.",
         height=280,
     )
     powers = {n: f"1e{n}" if n else "1" for n in range(-14, 1, 2)}

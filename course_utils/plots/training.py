@@ -11,7 +11,7 @@ from .style import Picture, new_picture
 
 AXES = {
     "accuracy": "held-out token accuracy",
-    "loss": "held-out loss (nats per token)",
+    "loss": "held-out loss per token",
     "recovery": "accuracy after the first error",
 }
 

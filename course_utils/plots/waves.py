@@ -51,7 +51,7 @@ def truth_and_run(
 def draw_safety(steps: Floats, error: Floats, safe: Floats) -> Picture:
     """Each is (seeds, checkpoints)."""
     picture, (left, right) = new_picture(
-        "The validation error keeps falling, but the free runs are no more stable",
+        "The validation error keeps falling, but most rollouts still leave the bounds",
         f"On average the error falls from {error[:, 0].mean():z.3f} to {error[:, -1].mean():z.3f}. "
         f"The share in bounds goes from {safe[:, 0].mean():z.0%} to {safe[:, -1].mean():z.0%}.",
         ncols=2,

@@ -81,10 +81,10 @@ def by_position(
     low, high = error_rates(forced), error_rates(self_fed)
     steps = np.arange(1, len(low) + 1)
     edits = edit_rates(outputs, targets) if outputs else None
-    lined_up = "" if edits is None else f" by position and {edits[-1]:z.0%} once aligned"
+    lined_up = "" if edits is None else f" ({edits[-1]:z.0%} after alignment)"
     picture, axes = new_picture(
-        f"By step {steps[-1]}, {high[-1]:.0%} of self-fed tokens are wrong{lined_up}, "
-        f"against {low[-1]:.0%} of forced ones",
+        f"At the last step shown, the self-fed error rate is {high[-1]:.0%}{lined_up}. "
+        f"The forced error rate is {low[-1]:.0%}",
         f"The error rate at each step. Both lines start at {low[0]:.0%}.",
     )
     axes.fill_between(steps, low, high, color=SELF_FED, alpha=0.15, linewidth=0)
@@ -141,7 +141,7 @@ def validation_curves(runs: Mapping[str, Mapping[int, Scores]]) -> Picture:
     last = list(runs)[-1]
     picture, grid = new_picture(
         f"On {last}, perplexity is best at update {bests[last][0]:,}, "
-        f"and the outputs at update {bests[last][1]:,}",
+        f"but the outputs are best at update {bests[last][1]:,}",
         f"Held-out perplexity and edit distance over training, for: {', '.join(runs)}.",
         size=(7.2, 4.4),
         nrows=2,

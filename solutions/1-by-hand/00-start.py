@@ -4,8 +4,8 @@
 # **Why can a model that scores well in training write nonsense when you use it?**
 #
 # You will learn what teacher forcing is, and how the course works. You need some Python and
-# logarithms. The lesson takes about <!--time 00-->20 minutes<!---->. All our times are estimates
-# that no class has tested.
+# logarithms. The lesson takes about <!--time 00-->20 minutes<!---->. The times in this course are
+# estimates. We have not yet measured them with students.
 #
 # Click the grey cell below and press **Shift+Enter** to run it. Run every lesson's cells in this
 # way, from top to bottom.
@@ -184,8 +184,8 @@ Exercise(
 # %% [markdown]
 # Save your notebooks with Ctrl+S (⌘S on a Mac). Your answers to forecasts and to the self-test
 # questions below are saved automatically, in a file beside the lessons. To see your progress, open
-# a terminal in the course's folder and run `python start.py check`. In a terminal inside
-# JupyterLab, run `course check`.
+# a terminal in the course's folder and run `python start.py check`. If your terminal is inside
+# JupyterLab, the command is `course check`.
 #
 # ## Self-test
 

@@ -320,7 +320,8 @@ Exercise(
 #
 # The probability that a model gives to the training data is called the **likelihood**. Choosing the
 # weights that make the likelihood largest is called **maximum likelihood**. A larger probability
-# means a smaller loss, so the same weights make this loss smallest:
+# means a smaller loss. So the weights with the largest likelihood also give the smallest total
+# loss:
 #
 # $$-\log P(y \mid x) = \sum_{t=1}^{T} -\log P(y_t \mid y_{<t}, x).$$
 #
@@ -356,7 +357,7 @@ Exercise(
 # | D | 0 < ε < 1 | What is the average loss? | 4 | [03](03-expected-loss.ipynb) |
 # | E | $T$ = 1 | Does ε matter? | 5 | [04](04-edge-cases.ipynb) |
 # | F | $p$ approaches 0 | How large can the loss become? | 6 | [04](04-edge-cases.ipynb) |
-# | G | a translation | What does a source change? | 7 | [05](05-translation.ipynb) |
+# | G | a translation | What changes when the model also reads a source? | 7 | [05](05-translation.ipynb) |
 # | H | ε falls during training | When does ε stop falling? | 8 | [06](06-schedules.ipynb) |
 #
 # ## Self-test

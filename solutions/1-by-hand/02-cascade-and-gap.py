@@ -202,9 +202,9 @@ print(f"ratio to example 1: {self_fed.sum() / forced.sum():.1f}")
 plots.loss_curve(p_forced, p_self_fed)
 
 # %% [markdown]
-# Lower $p$ at step 3 by 0.15, and then undo that change. Next, lower $p$ at step 5 by 0.15. **Which
-# change adds more to the total loss, and why?** Then set the sliders so that the wrong letter does
-# no harm.
+# With the sliders below, reduce $p$ at step 3 by 0.15. Then move that slider back. Next, lower $p$
+# at step 5 by 0.15. **Which change adds more to the total loss, and why?** Then set the sliders so
+# that the wrong letter does no harm.
 
 
 # %%
@@ -222,13 +222,13 @@ explore(
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# The change at step 5 adds far more, because it divides $p$ by four. The change at step 3 reduces
-# $p$ by only a quarter. The wrong letter does no harm when the two bars of each step have the same
+# The change at step 5 adds far more loss, because it divides $p$ by 4. The change at step 3 divides
+# $p$ by only 1.33. The wrong letter does no harm when the two bars of each step have the same
 # height.
 #
 # </details>
 #
-# ## Example 3: putting a number on the harm
+# ## Example 3: measuring the harm
 #
 # *Case C.* We have a forced total and a self-fed total for the same word. How should we compare
 # them?
@@ -254,8 +254,8 @@ MultipleChoice(
 # gap**. Both runs have the same weights and the same target, so the gap comes only from their
 # inputs.
 #
-# Here, HELLO is the only right output. When many outputs are right, even a perfect model has a gap,
-# as lesson 12 shows.
+# Here, HELLO is the only right output. Some tasks have several correct answers. Lesson 12 shows
+# that even a perfect model has a gap on such a task.
 #
 # **2. Divide by the length,** so that you can compare words of different lengths.
 
@@ -273,7 +273,7 @@ step_gaps = self_fed - forced
 for step in (3, 4, 5):
     share = step_gaps[step - 1]
     print(
-        f"gap at step {step}: {share:.3f}  (more exactly {share:.4f}, {share / gap:.0%} of the gap)"
+        f"gap at step {step}: {share:.3f}  (more exactly {share:.5f}, {share / gap:.0%} of the gap)"
     )
 print(f"sum of the step gaps: {step_gaps.round(4).sum():.4f}")
 

@@ -87,7 +87,7 @@ assert expected(1) == loss_truth and expected(0) == loss_own
 
 # %% [markdown]
 # **How much does the expected loss rise each time that you lower ε by 0.1?** Then move the second
-# slider until ε makes no difference. What would a model have to learn to behave in this way?
+# slider until ε makes no difference. What must a model learn, so that ε makes no difference?
 
 
 # %%
@@ -101,8 +101,8 @@ explore(line, epsilon=slider("ε", 0.8), loss_own=slider("loss after own token",
 # <details><summary>Compare with what you found</summary>
 #
 # The rise is always one tenth of the difference between the two losses. When the two losses are
-# equal, ε makes no difference. The model then predicts as well after its own error as after the
-# true token. Training with ε below 1 encourages the model to learn this skill.
+# equal, ε makes no difference. The model's predictions are then equally good after its own error
+# and after the true token. Training with ε below 1 encourages the model to learn this skill.
 #
 # </details>
 #
@@ -292,8 +292,7 @@ plots.running_means(paid, expected(0.5))
 # | B | 0.2 | B |
 #
 # Steps 2 and 3 each have a coin, which gives three possible sequences of inputs. In the first row
-# below, the model's own token from step 2 is the true token A. The coin of step 3 then makes no
-# difference.
+# below, step 2 is fed A, so it writes A. The coin of step 3 then makes no difference.
 #
 # | coin of step 2 | coin of step 3 | inputs | probability |
 # |---|---|---|---|
@@ -314,9 +313,10 @@ print(f"a straight line at 0.5: {(row_losses[0] + row_losses[2]) / 2:.3f}")
 # %% [markdown]
 # For a single step, the graph of the expected loss against ε was a straight line. For this
 # sequence, the graph is a curve. At ε = 0.5, a straight line would give 2.631, but the expected
-# loss is only 2.255. After this model is fed one A, it keeps writing A without help.
+# loss is only 2.255. The reason is that one true token is enough: after this model is fed one A, it
+# keeps writing A.
 #
-# ### Exercise: how often is the teacher there throughout?
+# ### Exercise: how often does the teacher feed every step?
 #
 # *Code · 6 minutes · 2 points.* A sequence has `steps` steps. Write `all_teacher_chance`, which
 # returns the probability that no step is fed the model's own token. Then try your function with ε =
@@ -439,7 +439,7 @@ Exercise(
             ),
             (
                 "The inputs have become harder",
-                "More steps are now fed the model's own token, which gives the larger loss. You cannot compare losses that were measured at different values of ε.",
+                "More steps are now fed the model's own token, which gives the larger loss. A loss at a lower ε can be higher even when the model has not changed.",
             ),
         ],
     ),
@@ -469,7 +469,7 @@ Exercise(
 # - One step's expected loss is
 #   $\varepsilon \, \ell_\text{truth} + (1 - \varepsilon) \, \ell_\text{own}$.
 # - Training tosses a coin for each token, so its loss equals the expected loss only on average.
-# - Changing ε changes the loss, so compare losses only at the same ε.
+# - Changing ε changes the loss. To see whether a model has improved, compare its losses at the same ε.
 #
 # ## Further reading
 #

@@ -68,14 +68,14 @@ print(f"loss gap: {self_fed - forced:g}")
 assert (fed_forced == fed_self) == (forced == self_fed)
 
 # %% [markdown]
-# A real decoder also has a loss for the end token. Predicting the end token is a second step, which
-# is fed the answer word.
+# A real decoder also has a loss for the end token. A second step predicts the end token. This step
+# is fed YES in the forced run, and NO in the self-fed run.
 #
 # ### Exercise: now score the end token
 #
-# *By hand · 4 minutes · 1 point.* Another model gives the true word $p = 0.7$, but draws a wrong
-# word. It gives the end token $p = 0.95$ after the true word, and $p = 0.4$ after the wrong word.
-# Set `gap_with_end` to the loss gap of both steps together.
+# *By hand · 4 minutes · 1 point.* In another model, the true word has $p = 0.7$, but the model
+# draws a wrong word. The end token has $p = 0.95$ after the true word, and $p = 0.4$ after the
+# wrong word. Set `gap_with_end` to the loss gap of both steps together.
 
 # %% answer="gap_with_end"
 ### BEGIN SOLUTION
@@ -135,7 +135,7 @@ MultipleChoice(
         ),
         (
             "About 9",
-            "Dividing p by ten adds 2.3 to the loss, and here we have divided 1 by ten four times. The loss has no upper limit, but it grows slowly.",
+            "Each division of p by ten adds 2.3 to the loss. From 1 to 0.0001, there are four such divisions. The loss has no upper limit, but it grows slowly.",
         ),
         (
             "Infinite",

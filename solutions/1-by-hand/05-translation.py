@@ -30,15 +30,16 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 # summarises the source in a list of numbers, called the **context**. The decoder starts from the
 # context, and writes one word at each step.
 #
-# Each part is a **recurrent neural network**, or **RNN**. An RNN is a model that remembers what it
-# has read in a list of numbers, called its **hidden state**. At each step, the RNN calculates a new
+# Each part is a **recurrent neural network**, or **RNN**. An RNN is a model with a memory. This
+# memory is a list of numbers, called the **hidden state**. At each step, the RNN calculates a new
 # hidden state from the old hidden state and the token that it is fed. Every step uses the same
 # weights.
 #
 # ![An encoder reads Je, suis, heureux, passing its hidden state from left to right. Its last state is the context, from which the decoder starts. The decoder is fed start, I, am, happy, and predicts I, am, happy, end.](attachment:encoder_decoder.png)
 #
-# The picture draws each RNN once for every step. The context is the encoder's last hidden state.
-# The decoder turns each of its own hidden states into probabilities for the next word.
+# There are only two RNNs, but the picture shows one box for each step. The context is the encoder's
+# last hidden state. The decoder turns each of its own hidden states into probabilities for the next
+# word.
 #
 # <details><summary>Going deeper: the formula of the simplest RNN</summary>
 #
@@ -296,7 +297,7 @@ MultipleChoice(
         ),
         (
             "Two",
-            "The hidden state remembers the tokens that the decoder was fed. Writing a token does not change it. Before step 3, both runs were fed the same tokens.",
+            "The hidden state remembers the tokens that the decoder was fed. Writing a token does not change the hidden state. Before step 3, both runs were fed the same tokens.",
         ),
         (
             "All three",
@@ -327,7 +328,8 @@ explore(plots.reversal_trace, step=slider("up to step", 4, low=1, high=7, step=1
 #
 # ### Exercise: how many steps are off the track?
 #
-# *Code · 9 minutes · 2 points.* A step's prefix is all the tokens written before that step. We call
+# *Code · 9 minutes · 2 points.* In a self-fed run, a step's prefix is all the tokens that the model
+# wrote before that step. We call
 # a step *off the track* if its prefix differs anywhere from the true prefix. Write
 # `steps_off_track`, which counts these steps. It takes a self-fed `output` and its `target`, as two
 # lists of the same length.

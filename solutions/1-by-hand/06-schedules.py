@@ -98,9 +98,10 @@ explore(one_schedule, rate=slider("rate", 0.02, 0, 0.05, 0.001), floor=slider("f
 # <details><summary>Compare with what you found</summary>
 #
 # One schedule falls slowly (rate 0.005, floor 0). Another falls quickly to a high floor (rate 0.05,
-# floor 0.75). The slow schedule ends nearer to ε = 0. It feeds the model its own tokens mostly late
-# in training, when the model's errors are like its errors at inference. Only an experiment can show
-# whether the model becomes better. Lesson 12 runs such an experiment.
+# floor 0.75). The slow schedule ends nearer to ε = 0. With this schedule, the model reads few of
+# its own tokens until late in training. By then, its errors are similar to the errors that it will
+# make at inference. Only an experiment can show whether the model becomes better. Lesson 12 runs
+# such an experiment.
 #
 # </details>
 #

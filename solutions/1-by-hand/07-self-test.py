@@ -28,11 +28,11 @@ recall_cards()
 # %% [markdown]
 # ## Drills
 #
-# The map below has one box for each case in the
-# [matrix of lesson 01](01-loss-curve.ipynb#The-matrix). A case is *mastered* when you solve two of
-# its problems in a row. You must solve each problem at the first try, without pressing *Show the
-# working*. If you skip a problem or get it wrong, a similar problem soon follows. **Can you master
-# all eight cases?**
+# The map below has one box for each case in the [matrix of lesson
+# 01](01-loss-curve.ipynb#The-matrix). A case is *mastered* when you solve two of its problems in a
+# row. You must solve each problem at the first try, without pressing *Show the calculation*. If you
+# skip a problem or get it wrong, a similar problem soon follows. **Can you master all eight
+# cases?**
 #
 # The map remembers your results. When you return, it first offers a few cases that you got wrong or
 # have not practised recently.

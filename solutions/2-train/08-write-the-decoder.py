@@ -1060,8 +1060,7 @@ MultipleChoice(
 #
 # - The **accuracy gap** counts errors by position. A right token that comes too early or too late
 #   counts as an error.
-# - The **aligned gap** counts edits. A right token does not count as an error just because it comes
-#   early or late.
+# - The **aligned gap** counts edits. If a right token comes early or late, it still counts as right.
 #
 # **How much of your model's gap is left after alignment?**
 
@@ -1107,7 +1106,7 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
 #
 # | cause | what happens | an example |
 # |---|---|---|
-# | 1. A harmless difference | The right tokens only come early or late, or the output is another right answer. | right digits that are one step late |
+# | 1. A harmless difference | The tokens are right, but they come early or late. Or the output is a different answer that is also right. | right digits that are one step late |
 # | 2. Missing information | The teacher's token tells the model something that it cannot know, or has not learned yet. | the null model's gap |
 # | 3. A shortcut | The model relies on the teacher's token, although the source has all the information. | the harm from the planted 9 |
 # | 4. Compounding | An error makes the prefix unfamiliar, so more errors follow. | a car that leaves its usual path (lesson 18) |

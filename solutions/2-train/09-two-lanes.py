@@ -46,14 +46,14 @@ live_lab()
 #
 # | number | what it measures |
 # |---|---|
-# | forced, at ε, self-fed | *token accuracy*, which is the fraction of tokens that are right. The lab measures it three times: at ε = 1, at your ε, and at ε = 0 |
+# | token accuracy | the fraction of tokens that are right. Three boxes show it: *Forced* (ε = 1), *At ε* (your ε), and *Self-fed* (ε = 0) |
 # | accuracy gap | forced accuracy minus self-fed accuracy, in percentage points (pts). Each token is compared with the target token at the same position |
 # | aligned gap | the same difference, after each output is aligned with its target |
 # | exact match | the fraction of self-fed outputs with no error, also called *sequence success* |
 # | recovery | our word for self-fed token accuracy after an output's first error |
 #
-# **Reset** restarts training with the same initial weights and batches. The earlier run stays as a
-# faint line, which is labelled in the legend.
+# **Reset** restarts training with the same initial weights and batches. Earlier runs stay as faint
+# lines, which are labelled in the legend.
 #
 # For each experiment, answer the forecast question first, and then try it in the lab. To keep the
 # lab visible, right-click beside it and choose *Create New View for Cell Output*. The code cells
@@ -136,8 +136,8 @@ plots.run_curves(
 # outputs.
 #
 # The whole gap comes from the steps after the first error. Recovery measures those steps. The
-# figure's forced line is our baseline. It shows the accuracy after the first error when the model
-# is not fed its errors.
+# figure's forced line is our **baseline**, which means the result that we compare against. It shows
+# the accuracy after the first error when the model is not fed its errors.
 #
 # </details>
 #
@@ -277,17 +277,18 @@ for name, setup in models.TRIAL.items():
 #    the model has already written. On those tasks, training with no teacher fails almost
 #    completely. Lesson 12 shows why.
 #
-# **One number can mislead you.** In the lab, the box “At ε” has a small number labelled “over
-# self-fed”. This number is the accuracy at your ε minus the self-fed accuracy. Pause training, and
-# drag ε to 0. The number becomes zero, because it now compares the self-fed run with itself. The
-# model has not improved, and its accuracy gap is unchanged.
+# **One number can mislead you.** In the lab, the box “At ε” also shows how much higher this
+# accuracy is than the self-fed accuracy. That number is labelled “over self-fed”. This number is
+# the accuracy at your ε minus the self-fed accuracy. Pause training, and drag ε to 0. The number
+# becomes zero, because it now compares the self-fed run with itself. The model has not improved,
+# and its accuracy gap is unchanged.
 #
 # ## Another task, or your own
 #
 # Choose molecules in the lab's **task** menu. Train for 500 updates with **Teacher forcing**. Then
-# reset, and do the same with **No teacher**. In a molecule's string, letters stand for atoms.
-# Brackets and digits must come in pairs. **Which of these rules does the model learn with no
-# teacher?**
+# reset, and do the same with **No teacher**. In a molecule's string, letters stand for atoms. There
+# are two rules. Every opening bracket needs a closing bracket, and every digit needs a second,
+# equal digit. **Which of these rules does the model learn with no teacher?**
 #
 # To try your own task, press **Upload pairs** and choose a CSV file with at least a thousand lines.
 # Each line holds a source and its target, such as `3 March 2021,2021-03-03`. Does your task need a

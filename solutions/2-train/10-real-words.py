@@ -43,8 +43,8 @@ for word in ("though", "through", "tough", "teacher"):
 # ## Attention
 #
 # One sound can be spelt with several letters, so the decoder must keep track of its position in the
-# word. In lesson 08, the decoder saw the source only through the context. The context has 64
-# numbers, however long the source is. This limit is called the *bottleneck*.
+# word. In lesson 08, the decoder saw the source only through the context. The context always has 64
+# numbers, even when the source is long. This limit is called the *bottleneck*.
 #
 # **Attention** lets the decoder look at the source again at every step. We keep the encoder's
 # hidden state $m_i$ for each letter $i$. The decoder's hidden state at step $t$ is $h_t$.
@@ -111,11 +111,12 @@ word_lab(model, task)
 # ## Perplexity, and what the model says
 #
 # A perplexity of 1 is perfect. A model that gives every phoneme the same probability would score
-# about 40. Look at the perplexity that the training cell printed.
+# about 40. Look at the perplexity that the training cell printed, which was measured on a sample of
+# the held-out words. The model's likeliest token is right at about nine steps in ten.
 
 # %% forecast="words-wholly-right"
 MultipleChoice(
-    "With that perplexity, about what fraction of the held-out words will the model pronounce with no error at all?",
+    "A word has about seven tokens. About what fraction of the held-out words will the model pronounce with no error at all?",
     right=2,
     choices=[
         (
@@ -128,7 +129,7 @@ MultipleChoice(
         ),
         (
             "Three quarters",
-            "The typical probability of one true token is 1 / perplexity, which is a little below three quarters. But a word has about seven tokens, and all of them must be right.",
+            "All seven tokens must be right. Multiply 0.9 by itself seven times, and you get about one half.",
         ),
         (
             "Nearly all",
@@ -183,8 +184,8 @@ print(
 # deletes or substitutes (replaces) one token. Here the edit distance is 1.
 #
 # Edit distance divided by the target's length is the *phoneme error rate*. Our aligned accuracy is
-# 1 minus this rate. When the tokens are words, as in speech recognition, the rate is called the
-# *word error rate*.
+# 1 minus this rate, if we count the end token in the length. When the tokens are words, as in
+# speech recognition, the rate is called the *word error rate*.
 #
 # ### Exercise: count the edits
 #

@@ -243,8 +243,8 @@ MultipleChoice(
 plots.broken_molecules(invalid, one_of_each=True)
 
 # %% [markdown]
-# Find the rule that each string breaks. Long strings are invalid far more often than short strings.
-# Accumulation alone could explain this, because one bad symbol is enough to make a string invalid.
+# Find the rule that each string breaks. One bad symbol is enough to make a string invalid, so a
+# long string has more chances to fail.
 #
 # ### Exercise: the point of no return
 #
@@ -377,9 +377,9 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# We wrote twelve sentences before testing any of them, and the figure shows all twelve. As a
-# **control** (a run for comparison), the model reads *different* sentences instead of copies.
-# **After how many copies is another copy almost certain?**
+# The figure shows all twelve sentences that we tested. As a **control** (a run for comparison), the
+# model reads *different* sentences instead of copies. **After how many copies is another copy
+# almost certain?**
 
 # %%
 explore(plots.repetition, copies=slider("earlier copies", 0, 0, 5, 1))
@@ -601,8 +601,8 @@ plots.drift_by_place()
 #
 # At earlier phrases, the planted error has little effect. For the green line, the model chooses the
 # order of the objects, but we prevent its errors. Hallucinations still increase in the middle of
-# the caption, although the prefix has no errors. A large part of that increase is therefore not
-# caused by compounding.
+# the caption, although the prefix has no errors. So the error rate can rise with the step even when
+# no errors compound.
 #
 # Next we plant a repeat in the prefix of a caption model *with* attention.
 

@@ -1,8 +1,8 @@
 # %% [markdown]
 # # 12 · Does scheduled sampling help?
 #
-# **A teacher-forced model never reads its own mistakes. Should we always show it some in
-# training?**
+# **A teacher-forced model never reads its own mistakes. Should we always let it read some of its
+# own mistakes in training?**
 #
 # You will work out what scheduled sampling teaches a model, and compare it with teacher forcing on
 # four tasks. You need a calculator. The lesson takes about <!--time 12-->60 minutes<!---->, plus 10
@@ -285,8 +285,8 @@ explore(best_model, epsilon=slider("ε", 0.5, step=0.05))
 #
 # More data or a larger model cannot fix this, because the problem is in the loss itself. An
 # objective is called **inconsistent** if its optimum does not match the data. Huszár (2015) showed
-# that scheduled sampling is inconsistent. For any data with two tokens $y_1$ and $y_2$, the optimum
-# is
+# that scheduled sampling is inconsistent. Suppose that each sequence is two tokens long, with $y_1$
+# first and $y_2$ second. Then the optimum is
 #
 # $$q(y_2 \mid y_1) = ε \, P(y_2 \mid y_1) + (1 - ε) \, P(y_2).$$
 #
@@ -540,7 +540,7 @@ MultipleChoice(
         ),
         (
             "About 35%",
-            "Half of the right captions were lost, although that model could still read the scene. The molecule model has only its prefix.",
+            "On captions, scheduled sampling halved the number of right outputs, although the caption model could still read the scene. The molecule model has only its prefix.",
         ),
         (
             "About 70%",
@@ -581,8 +581,8 @@ plots.verdict("molecules")
 # worst case for scheduled sampling. So we train again with references in one fixed order: red
 # objects first, then blue objects, and so on.
 #
-# This task is so easy that the model has almost no errors to recover from. We therefore also try a
-# weaker model, which has no attention.
+# With a fixed order, the task is so easy that the model has almost no errors to recover from. We
+# therefore also try a weaker model, which has no attention.
 
 # %%
 plots.caption_order()
@@ -604,8 +604,8 @@ print(
 # Bengio et al. used scheduled sampling in a model that won a 2015 competition for image captions.
 # Why did the method not ruin their captions? There are two possible reasons. First, people do not
 # describe a photograph in a random order. Second, captions are usually scored by how similar they
-# are to references. That kind of score improved even for our bad captions. We have not run their
-# task, so we cannot say how much each reason matters.
+# are to references. Edit distance is a score of that kind, and it improved even for our bad
+# captions. We have not run their task, so we cannot say how much each reason matters.
 #
 # We used small models, short training and one schedule. The numbers for your own task may be very
 # different.
@@ -702,7 +702,7 @@ Exercise(
 # |---|---|
 # | `models.TRIAL["…"]` | `reversal`, `pronunciation`, `captions` or `molecules` |
 # | `floor` | the lowest ε |
-# | `decay` | the fraction of training that ε takes to fall to `floor` |
+# | `decay` | the fraction of all the updates during which ε falls. After them, ε stays at `floor` |
 # | `steps` | the number of updates (the stored runs have 1,000) |
 # | `seed` | try a second seed before you believe a small difference |
 

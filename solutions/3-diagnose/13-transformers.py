@@ -56,7 +56,8 @@ print("targets:", *(f"{sound:8}" for sound in sounds(target)))
 # keeps the lower triangle of the table, so row $t$ is true only up to column $t$. An LSTM needs no
 # mask, because it reads its inputs in order.
 #
-# Switch off the shift, and then the mask. **Is either one alone enough to hide the targets?**
+# First switch off only the shift. Then switch off only the mask. **Are the targets still hidden in
+# each case?**
 
 
 # %%
@@ -214,8 +215,8 @@ def compare(model):
 compare(model)
 
 # %% [markdown]
-# This comparison is a useful test for your own models. To see it find a bug, we train a model
-# without the causal mask, for half as many updates.
+# This comparison is a useful test for your own models. To show that the test can find a bug, we
+# train a model without the causal mask, for half as many updates.
 
 # %% forecast="mask-removed"
 MultipleChoice(
@@ -255,8 +256,9 @@ compare(unmasked)
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# The model learned to copy the next input. Validation misses the problem, because it also supplies
-# the true inputs. At inference, there is no next input to copy.
+# The model learned to copy the next input. It does this less well on some words, such as “teacher”,
+# than on average. Validation misses the problem, because it also supplies the true inputs. At
+# inference, there is no next input to copy.
 #
 # This is a bug, and not exposure bias. The loop has a high loss even though it is fed a *true*
 # prefix.
@@ -271,8 +273,8 @@ compare(unmasked)
 # token.
 #
 # Write `reply_labels`, which returns these targets in a new tensor of the same length. Only the
-# reply's tokens may be targets. Put −100 at every other position, because `cross_entropy` skips
-# that value. Do not change `tokens`.
+# reply's tokens may be targets. Put −100 at all the remaining positions, because `cross_entropy`
+# skips that value. Do not change `tokens`.
 
 
 # %% answer="reply_labels"
@@ -432,8 +434,8 @@ explore(agreement, passes=slider("guessing passes", 1, 1, 8, 1))
 # You need at most $k - 1$ passes. The first input is the start token, so it always matches. Each
 # pass makes at least one more input match.
 #
-# With one guessing pass, every guess comes from a *true* prefix. The model therefore reads single
-# errors, but **it never reads the later errors that a first error would cause.**
+# With one guessing pass, every guess comes from a *true* prefix. The inputs can therefore contain
+# errors, but **they never contain an error that was caused by an earlier error.**
 #
 # </details>
 #
@@ -595,8 +597,8 @@ MultipleChoice(
 
 # %% [markdown]
 # These stored runs try two changes. With *backwards*, the model writes the path from the goal to
-# the centre. With *blanks*, its inputs are blank tokens instead of the teacher's tokens. **Which
-# changes help? How short must the arms be for ordinary training (*forwards*) to work?**
+# the centre. With *blanks*, every step is fed the same special token, which carries no information.
+# **Which changes help? How short must the arms be for ordinary training (*forwards*) to work?**
 
 # %%
 explore(
@@ -618,8 +620,8 @@ explore(
 #
 # </details>
 #
-# We chose this task and these sizes because they showed the failure in a first trial. The stored
-# runs use five other seeds.
+# We chose this task and these arm lengths because a first experiment showed the failure. To check
+# that this was not luck, the stored runs use five new seeds.
 #
 # Would training four times as long help? The figure labels this "more forcing". We also try a
 # *beam*, which keeps several likely prefixes during decoding.

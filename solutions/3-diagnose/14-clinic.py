@@ -324,11 +324,11 @@ known = models.ExposureBias(seed=0)
 diagnose(known.score, known.generate, known.pairs, eos=models.END, decode=known.decode)
 
 # %% [markdown]
-# Always pass the id of the end token as `eos`. The function passed as `decode` turns ids into text.
+# The third argument is a list of held-out **pairs**, each made of a source and its target. Always
+# pass the id of the end token as `eos`. The function passed as `decode` turns ids into text.
 #
-# In the report, the number after ± is the margin of error. A "free run" is a self-fed run. DAgger
-# is a training method from lesson 18. The report's first line is its conclusion, or **verdict**.
-# There are six possible verdicts.
+# In the report, a gap of 22 ± 4 points means that the true gap probably lies between 18 and 26. The
+# report's first line is its conclusion, or **verdict**. There are six possible verdicts.
 #
 # | verdict | meaning |
 # |---|---|
@@ -545,7 +545,8 @@ if gpt:
 
 # %% [markdown]
 # The probe needs a task with one right output. So we let the model count up to 20, and use 20 as
-# the end token. In `score`, the slice `[:-1]` is the shift.
+# the end token. In `score`, the slice `[:-1]` is the shift. The argument `logits_to_keep` keeps
+# only the last rows, which are those that predict the target.
 
 
 # %%
@@ -583,7 +584,9 @@ if gpt:
     print(diagnose_hugging_face(gpt, tokenizer, texts, eos=twenty, settings=settings))
 
 # %% [markdown]
-# Now try a model of your own.
+# The aligned gap is 100 points here, because every extra token counts as an error. The finding's
+# name, `parts-at-repeat`, means that the two paths separate where a token repeats. Now try a model
+# of your own.
 #
 # ## Self-test
 
@@ -634,7 +637,7 @@ if gpt:
                 "It may need more training. But even a perfect writer could not guess another author's next word.",
             ),
             (
-                "Not much, because many stories are right",
+                "Not much, because there are many possible good stories",
                 "You can still test the two paths for bugs. To measure quality, judge the stories themselves.",
             ),
             (

@@ -494,9 +494,9 @@ print(f"The molecules that it was trained on have {np.mean(lengths):.0f} symbols
 
 # %% [markdown]
 # Greedy decoding repeats C (a carbon atom) without ending. The wider beams avoid this loop, but
-# their molecule is shorter than a typical molecule. Translation models have the same problem.
-# Stahlberg and Byrne (2019) found that one model's likeliest translation was empty for more than
-# half of the sentences.
+# their molecule is shorter than a typical molecule. Translation models also prefer outputs that are
+# too short. Stahlberg and Byrne (2019) found that one model's likeliest translation was empty for
+# more than half of the sentences.
 #
 # The usual fix is **length normalisation**, which ranks finished outputs by this score:
 #
@@ -1055,7 +1055,7 @@ standard = sacrebleu.corpus_bleu([output], [[reference]], smooth_method="none").
 print(f"yours {100 * my_bleu(output, reference):.2f}, sacrebleu {standard:.2f}")
 
 # %% [markdown]
-# ### What overlap rewards
+# ### BLEU can prefer a wrong output
 #
 # In unit 3, a caption names the coloured shapes in a scene, and any order is right. Suppose that
 # the references always sort the objects by colour. We compare two simple programs that write

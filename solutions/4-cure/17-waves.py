@@ -224,7 +224,7 @@ run = yours_or_ours("roll_out")
 with torch.no_grad():
     own = run(forced, held_out[:, 0], 300)
 in_bounds = (own.abs() <= 6).flatten(1).all(dim=1)
-print(f"{in_bounds.sum()} of {len(own)} held-out runs stay in bounds.")
+print(f"{in_bounds.sum()} of {len(own)} held-out runs stay between -6 and 6.")
 plots.truth_and_run(held_out[0], own[0])
 
 # %% [markdown]
@@ -281,9 +281,9 @@ MultipleChoice(
 plots.safety_over_training()
 
 # %% [markdown]
-# Longer training reduces the error on true frames. But the model enlarges an error that is *already
-# in its input*, and teacher forcing never gives it such an input. This is **compounding** (cause 4
-# of lesson 08): one error leads to more errors.
+# Longer training reduces the error on true frames. But if an input *already contains an error*, the
+# model makes that error larger. Teacher forcing never trains the model on inputs with errors. This
+# is **compounding** (cause 4 of lesson 08): one error leads to more errors.
 #
 # ## Cure 1: noise on the inputs
 #
@@ -636,9 +636,9 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 #
 # ## Cure 3: ask the simulator
 #
-# Dangerous errors may need more frames to grow than a clip has. So we let the model predict about
-# 50 frames, and use its predictions as training inputs. By then, the rollout has moved away from
-# the recorded true wave. What should the target be?
+# A clip is short, and an error may need many frames before it becomes dangerous. So we let the
+# model predict about 50 frames, and use its predictions as training inputs. By then, the rollout
+# has moved away from the recorded true wave. What should the target be?
 #
 # - A **stale** target is the next recorded frame. It was right for a different input.
 # - A **relabelled** target is the frame that the simulator computes from the model's *own* frame.
@@ -651,8 +651,9 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # its rollouts that stay in bounds. The **lead** is relabelling's score minus the other method's
 # score, averaged over the seeds. Five seeds give only an estimate, so the **95% interval** shows
 # the range in which the true lead probably lies. If that range includes 0, the result is
-# *undecided*. The rows "both removed" and "wider cut" use the baseline model with a **filter**,
-# which smooths each predicted frame.
+# *undecided*. The last two rows use the baseline model with a **filter**, which smooths each
+# predicted frame. The weak filter is labelled "both removed", because it removes both the mean
+# height and the finest ripples. The strong filter, "wider cut", removes more of the ripples.
 #
 # In the figure, "rollout from the start" is cure 2. *Late motion* is how much the wave changes
 # between frames near the end of a rollout. The true wave has a late motion of 1. The colours show
@@ -667,15 +668,16 @@ plots.comparison("waves")
 # <details><summary>How to read it</summary>
 #
 # **Noise and relabelling both keep every rollout in bounds.** Noise has the advantage that it needs
-# no simulator. The stored results also include the error one frame ahead, which the figure does not
-# show. That error is *larger* for both cures than for the baseline, so ordinary validation would
-# have rejected both cures.
+# no simulator. Both cures teach the model to remove errors, and this costs a little accuracy on
+# clean inputs. The stored results show this in the error one frame ahead. That error is *larger*
+# for both cures than for the baseline, so ordinary validation would have rejected both cures.
 #
 # Stale targets also keep the rollouts in bounds, but only because the wave almost stops. Cure 2 is
 # not clearly better than the baseline.
 #
 # The stronger filter, "wider cut", also keeps every rollout in bounds, without any change to
-# training. However, we needed two attempts on these same seeds to find that filter. The page
+# training. However, we chose this filter after a weaker one had failed on these same seeds, so its
+# score may be too high. The page
 # `docs/cures.md` has more results.
 #
 # </details>
@@ -706,8 +708,9 @@ explore(
 # Every noise setting above 0 keeps all the rollouts in bounds. At ε = 1, a noise of 0.01 gives the
 # longest good forecast. More noise makes the good part of the forecast shorter.
 #
-# Without noise, a lower ε keeps most of these rollouts in bounds. But one seed can mislead you.
-# With the five seeds above, scheduled sampling did no better than the baseline.
+# Without noise, a lower ε keeps most of these rollouts in bounds. But one seed can mislead you. We
+# also stored five runs of scheduled sampling, which the figures do not show. They did no better
+# than the baseline.
 #
 # </details>
 #

@@ -62,9 +62,9 @@ plots.cars_on_the_road(road.drive(clone, cars=20, steps=100), "The clone")
 
 # %% [markdown]
 # The fog hides information from the clone, so some wrong turns are unavoidable. But why does the
-# clone never return to the middle? The expert's corrections are so small that the fog hides them,
-# so the clone cannot learn to correct an error. If this explanation is right, one error should lead
-# to more errors. We will test that below.
+# clone never return to the middle? The expert stays very near the middle of the road. In fog, the
+# clone cannot see the expert's small errors, so it never learns how to correct an error. If this
+# explanation is right, one error should lead to more errors. We will test that below.
 #
 # <details><summary>Going deeper: how fast can errors grow?</summary>
 #
@@ -311,9 +311,10 @@ plots.comparison("fog")
 # %% [markdown]
 # <details><summary>How to read the figure</summary>
 #
-# Longer training keeps no car on the road, even if the clone chooses its turns in another way.
-# Adding noise to the inputs does not help. A clone that is not fed its previous turn also fails, so
-# copying is not the whole cause. A linear model succeeds, but only if it trains without fog.
+# Longer training keeps no car on the road. It does not help to sample the turn, or to take the
+# average of the possible turns (*mean turn*). Adding noise to the inputs does not help. A clone
+# that is not fed its previous turn also fails, so copying is not the whole cause. A *linear* model,
+# which has only one linear layer, succeeds, but only if it trains without fog.
 #
 # The *shaky expert* makes half of its turns at random, but still gives correct labels. A clone of
 # this expert does nearly as well as DAgger. Both methods supply **labels for the states that follow
@@ -394,7 +395,7 @@ MultipleChoice(
         ),
         (
             "The student that commits",
-            "The reverse KL grows a lot when the student gives a high probability to a bad token. Leaving out a good token adds far less.",
+            "The reverse KL grows a lot when the student gives a high probability to a bad token. Here, leaving out a good token adds less.",
         ),
         (
             "Neither, because the two values are equal",
@@ -731,16 +732,17 @@ MultipleChoice(
     ],
 )
 
+# %% [markdown]
+# In the results below, *teacher forcing* is the student before distillation. The label *true,
+# reverse, for longer* means true prefixes, the reverse KL and extra updates. That method and *more
+# forcing* get at least as much training time as on-policy distillation.
+
 # %%
 print(models.scoreboard("distil"))
 plots.comparison("distil")
 
 # %% [markdown]
 # <details><summary>How to read the results</summary>
-#
-# *Teacher forcing* is the student before distillation. *True, reverse, for longer* is distillation
-# on true prefixes with the reverse KL and extra updates. That method and *more forcing* get at
-# least as much training time as on-policy distillation.
 #
 # On-policy distillation beats both methods by a few percentage points, but its molecules have a
 # lower likeness. When we compare at equal likeness, the student's own prefixes are no better than

@@ -147,7 +147,8 @@ Exercise(
 # %% [markdown]
 # ## Why a baseline?
 #
-# Suppose that the reward were 11 for a repeat, and 10 for any other output.
+# Suppose that we add ten points to every reward. A repeat now gets eleven points, and any other
+# output gets ten.
 
 # %% forecast="generous-judge"
 MultipleChoice(
@@ -295,7 +296,7 @@ Exercise(
         ),
         Mistake(
             lambda x, y, r: (r - r.mean()).mean() * totals(x, y).mean(),
-            "This is always 0, since the advantages add up to 0. Multiply each sample's loss by its own advantage before you take any mean. The losses and the advantages must both have the shape (B,). Otherwise, their product can become a table.",
+            "This is always 0, since the advantages add up to 0. Multiply each sample's loss by its own advantage before you take any mean. The losses and the advantages must both have the shape (B,). If one of them has the shape (B, 1), their product has the shape (B, B), and every loss is multiplied by every advantage.",
         ),
         Mistake(
             lambda x, y, r: ((r - r.mean()) * totals(x, y)).sum() / (y != PAD).sum(), MEAN_OF_TOKENS
@@ -580,7 +581,8 @@ plots.comparison("reward")
 # needs the judge whenever you use the model.
 #
 # Random strings of the atoms C, N and O are all valid and novel. Only their low likeness shows that
-# they are poor molecules. **Our own measure can be hacked too**, so always use a second measure.
+# they are poor molecules. **The count of novel molecules can be hacked too**, so always use a
+# second measure.
 #
 # To run this training on your own task, use
 # `models.Trainer(task, model, objective=models.Reinforce(anchor=3))`. The reward is then the task's

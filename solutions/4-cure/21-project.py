@@ -56,8 +56,8 @@ print(f"{len(task.train)} pairs to train on, and {len(task.held_out)} held out")
 
 # %% [markdown]
 # Choose your measure before you see any result. The function `success` gives the fraction of greedy
-# outputs that are exactly right. If your task has many right outputs, replace `task.is_right` with
-# your own test.
+# outputs that are exactly right. If your task has many right outputs, write your own test. Use it
+# wherever this lesson uses `task.is_right`, and as the reward.
 
 
 # %%
@@ -182,9 +182,9 @@ course.diagnose(
 # then tries the cure and two **baselines**: beam search, and longer training (*more forcing*).
 # Longer training gets as much processor time as the cure.
 #
-# The printed table has one column for each seed. Beside each of the last three rows is a 95%
-# interval for the cure's score minus that row's score. The word *better* means that the cure did
-# better.
+# The printed table has one column for each seed. Each of the last three rows ends with a 95%
+# interval. It shows the cure's score minus that row's score. The words *better* and *worse*
+# describe the cure.
 
 # %%
 # demo: about five seconds for each seed. On a larger task, try two seeds first

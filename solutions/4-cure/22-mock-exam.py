@@ -11,7 +11,7 @@
 # 2. Answer its questions with the lessons closed. Its checks tell you only whether an answer has
 #    the right format.
 # 3. **Save the exam notebook**, and press *Finish* at the bottom. If you changed a cell but did not
-#    run it, *Finish* lists that cell and does not mark its old value. Run the cell, save, and press
+#    run it, *Finish* warns you. Run the cell, save, and press
 #    *Finish* again.
 # 4. Press the second button that appears, *Mark these answers*. You get your mark, the solutions,
 #    and a list of lessons to revise.

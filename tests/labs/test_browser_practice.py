@@ -44,7 +44,7 @@ def test_a_picture_a_forecast_a_slider_a_hint_a_card_and_a_drill(lab):
     drills.get_by_role("button", name="Check").click()
     expect(drills).to_contain_text("too large")
     expect(drills).to_contain_text("missed")
-    drills.get_by_role("button", name="Show the working").click()
+    drills.get_by_role("button", name="Show the calculation").click()
     expect(drills).to_contain_text("their sum")
     drills.get_by_role("button", name="Next problem").click()
     expect(drills).to_contain_text("Case B: ε = 0")

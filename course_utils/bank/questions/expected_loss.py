@@ -13,7 +13,7 @@ def mixture(truth: float, own: float, epsilon: float) -> Part:
     ]
     return calculation(
         "drill_expected_loss",
-        f"A step costs {truth:g} if fed the true token and {own:g} if fed the model's own. "
+        f"A step's loss is {truth:g} after the true token, and {own:g} after the model's own. "
         f"What is its expected loss at ε = {epsilon:g}?",
         key=float(expected_loss(truth, own, epsilon)),
         steps=[*branches, added("their sum", branches)],

@@ -37,7 +37,7 @@ def readouts_without_gaps(run: Run) -> str:
     decoded = "sampled" if run.trainer.task.decoding == "sample" else "greedy"
     tiles = [
         ("Right outputs", _percent(now.success), f"self-fed, {decoded}", CORRECT),
-        ("Forced loss", f"{now.forced_loss:.2f}", "nats per token", FORCED),
+        ("Forced loss", f"{now.forced_loss:.2f}", "per token", FORCED),
         ("Accuracy gap", "–", "no meaning here", FAINT),
         ("Aligned gap", "–", "no meaning here", FAINT),
     ]
