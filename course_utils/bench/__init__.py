@@ -16,8 +16,9 @@ GROUPS = {
     "grading": ".grading",
     "exam": ".exam",
     "setup": ".setup",
+    "site": ".site",
 }
-DEFAULT_GROUPS = [group for group in GROUPS if group != "setup"]  # that one installs for minutes
+DEFAULT_GROUPS = [group for group in GROUPS if group not in ("setup", "site")]  # these install
 
 
 def bench(groups: Sequence[str] = (), as_json: bool = False) -> None:

@@ -37,7 +37,7 @@ def compare() -> list[Row]:
         raise CourseError("`course bench setup` runs on Linux and macOS only.")
     # Ours goes first, so that a cache between here and the index can only favour the release.
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
-        clones = [_clone("HEAD", Path(first)), _clone(RELEASE, Path(second))]
+        clones = [clone_of("HEAD", Path(first)), clone_of(RELEASE, Path(second))]
         ours, release = map(measure, clones)
     return [
         Row(
@@ -53,7 +53,7 @@ def compare() -> list[Row]:
     ]
 
 
-def _clone(commit: str, scratch: Path) -> Path:
+def clone_of(commit: str, scratch: Path) -> Path:
     clone = scratch / "course"
     for step in (
         ["clone", "-n", str(layout.ROOT), str(clone)],

@@ -31,6 +31,8 @@ def explain_missing_packages(command: str) -> Iterator[None]:
 def _missing(command: str, module: str) -> CourseError:
     if module in ("torch", "rdkit"):
         advice = "docs/install.md says which platforms have it, and how to install it"
+    elif module == "playwright":
+        advice = 'in the course\'s folder, run `pip install -e ".[teach,site,dev]"`'
     else:
         if command in EXTRAS:
             layout.require_solutions(command)  # or the install would be in vain

@@ -4,7 +4,7 @@
 # **A model does well in validation, but generates bad outputs. Is that exposure bias, or a bug?**
 #
 # You will learn four questions that find the cause, and use them on models with hidden faults. The
-# lesson takes about <!--time 14-->115 minutes<!---->.
+# lesson takes about <!--time 14-->2 hours<!---->.
 
 # %%
 import numpy as np

@@ -70,7 +70,7 @@ def test_no_package_is_in_two_groups():
 
 def test_every_import_is_declared(modules_of):
     for_all = {*sys.stdlib_module_names, "course_utils", *modules_of("student", "pretrained")}
-    for_instructors = for_all | modules_of("teach", "site")
+    for_instructors = for_all | modules_of("teach", "site") | {"playwright"}  # in `bench site`
     for path in [*layout.PACKAGE.rglob("*.py"), *layout.lessons(layout.SOLUTIONS, ".py").values()]:
         room = path.relative_to(layout.ROOT).parts[1]
         nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
@@ -106,6 +106,7 @@ def test_a_students_commands_need_no_extra_and_no_torch(modules_of, tmp_path):
         ("nbgrader", ["exam", "--roster", "class.csv", "--out", "exam"], '".[teach]"'),
         ("nbgrader", ["bench", "grading"], '".[teach]"'),
         ("furo", ["site"], '".[teach,site]"'),
+        ("playwright", ["bench", "site"], '".[teach,site,dev]"'),
         ("torch", ["bench", "steps"], "docs/install.md"),
     ],
 )

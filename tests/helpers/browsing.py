@@ -13,28 +13,19 @@ import urllib.request
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from course_utils.support import layout
+from course_utils.support import chromium, layout
 
-NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome"]
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 expect.set_options(timeout=120_000)
 
 
 @contextlib.contextmanager
 def launch_browser():
-    path = os.environ.get("COURSE_BROWSER") or next(filter(None, map(shutil.which, NAMES)), None)
+    path = chromium.browser_path()
     if path is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("no Chromium or Chrome on PATH; set COURSE_BROWSER to one")
+        stop(chromium.ABSENT)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=chromium.QUIET)
 
 
 def free_port():

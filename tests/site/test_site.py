@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from course_utils.bank import catalog
+from course_utils.bench.site import is_python
 from course_utils.exam.mock import mock_paper
 from course_utils.grading import grade
 from course_utils.lessons.source import read_specs
@@ -31,7 +32,6 @@ from tests.site.reader import SITTING, Reader
 
 pytestmark = [pytest.mark.kernel, pytest.mark.long]
 CASCADE = "02-cascade-and-gap"
-PYTHON = re.compile(r"pyodide/|\.zip")
 HOSTILE = '<img src=x onerror="document.title=1"></textarea></script> é'
 
 
@@ -283,7 +283,7 @@ def test_every_page_of_the_whole_site(browser, tmp_path):
             reader = Reader(browser, host, viewport={"width": 375, "height": 700}, is_mobile=True)
             page = reader.open(lesson)
             page.wait_for_load_state("networkidle")
-            assert sum(size for path, size in host.sent if not PYTHON.search(path)) < 1e6, lesson
+            assert sum(size for path, size in host.sent if not is_python(path)) < 1e6, lesson
             if page.locator(".course-actions").count():
                 reader.wait_for_python()
             assert page.locator(".course-error").all_inner_texts() == [], lesson
