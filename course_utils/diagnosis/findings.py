@@ -145,8 +145,9 @@ FAULTS: dict[str, tuple[str | None, str]] = {
     ),
     "slips-out-of-line": (
         None,
-        "This part of the gap is not compounding, so training on the model's own outputs will not "
-        "fix much of it. Score outputs by edit distance, and work on the first error.",
+        "Alignment removes most of the gap, so most of it is not compounding. Training on the "
+        "model's own outputs will help little. Score outputs by edit distance, and work on the "
+        "first error.",
     ),
 }
 

@@ -28,14 +28,14 @@ LIKE_THE_NULL = (
 )
 
 ADVICE = {
-    "weak-model": "The model makes most of its errors after a true prefix too, so changing what "
+    "weak-model": "The model makes many errors even when it is forced, so changing what "
     "it is fed will not cure it. If the reference is the only right output, the model needs more "
     "training, more data or more weights. If other outputs are right too, pass is_right.",
     "healthy": "If outputs are still bad in use, compare your reported score with the self-fed "
     "accuracy here, and check that these pairs resemble real inputs.",
     "inconclusive": "No check found a bug. Read the outputs that are furthest from their "
-    "targets: if they are acceptable, the model is acceptable too. A verdict needs at least "
-    f"{FEWEST_PAIRS} pairs. If many outputs are right, also pass your own test as `is_right`.",
+    "targets: if they are acceptable, the model is acceptable too. More pairs may give a clearer "
+    "verdict. If many outputs are right, make sure that you pass your own test as is_right.",
 }
 
 
@@ -125,8 +125,8 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
     after = (
         "Its outputs leave the reference only at their very end."
         if np.isnan(own)
-        else f"After its first error, a self-fed run gets {own:.0%} of the remaining tokens right, "
-        f"even if we align them. The forced run gets {control:.0%} right."
+        else f"We aligned the tokens that follow the first error. A self-fed run gets {own:.0%} of "
+        f"them right, and a forced run gets {control:.0%} right."
     )
     if errors + size <= SMALL and success >= 0.75:
         return Judgement("healthy", "Its outputs are good, forced and self-fed.")
@@ -137,14 +137,14 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
         if not is_only_answer and looks_like_its_own_samples(free):
             return Judgement("inconclusive", f"{after} {LIKE_THE_NULL}")
         found = finding("compounding", f"One error leads to more errors. {after}")
-        return Judgement("exposure-bias", "It is much worse on its own prefixes.", [found])
+        return Judgement("exposure-bias", "The model is much worse on its own prefixes.", [found])
     slips = []
     if errors <= POOR and by_position.size >= max(SMALL, 2 * size, by_position.margin):
         fates = [fate for run in free for _, fate in line_up(run.output, run.target)]
         slips.append(
             finding(
                 "slips-out-of-line",
-                f"Its outputs drop {fates.count('missing')} tokens and add "
+                f"In total, the outputs leave out {fates.count('missing')} tokens and add "
                 f"{fates.count('extra')}, which shifts the right tokens to other positions. "
                 f"{after}",
             )

@@ -54,7 +54,7 @@ FIGURES = {
         "forced_accuracy",
     ),
     "star": (
-        "Written backwards, the path is always found. Longer training finds it less often",
+        "Writing the path backwards always works. Longer training helps only sometimes",
         "forced_accuracy",
     ),
     "expert": (

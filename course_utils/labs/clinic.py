@@ -10,6 +10,7 @@ from ..experiments.patients import KINDS, Patient
 from ..models.tokens import END
 from .panel import Panel, button, notice, paragraph, preformatted, prose
 
+TRIED = 30
 # How each kind of patient can be recognised.
 SIGNS = {
     "NotShifted": (
@@ -118,13 +119,17 @@ class Case(widgets.VBox):
             return self.patient.decode([token for token in ids if token != END])
 
         rows = [("source", "should say", "says")]
-        for source, target in self.patient.pairs[:8]:
-            output = self.patient.generate(source, [])
+        runs = [(s, t, self.patient.generate(s, [])) for s, t in self.patient.pairs[:TRIED]]
+        wrong = [run for run in runs if run[1] != run[2]]
+        # A model that seldom errs must still show what its errors look like.
+        chosen = wrong[:3] + [run for run in runs if run not in wrong[:3]][:5]
+        for source, target, output in sorted(chosen, key=runs.index):
             sign = " ✓" if output == target else " ✗" if END in output else "… ✗"
-            rows.append((spelt(source), spelt(target), spelt(output) + sign))
+            rows.append((spelt(source), spelt(target), (spelt(output) or "(nothing)") + sign))
         width = 3 + max(len(source) for source, _, _ in rows)
         lines = (f"{source:{width}}{target:{width}}{said}" for source, target, said in rows)
-        self.outputs.value = preformatted("\n".join(lines))
+        count = f"Wrong outputs: {len(wrong)} of {len(runs)}. Here are some examples."
+        self.outputs.value = paragraph(count) + preformatted("\n".join(lines))
 
     def run_diagnose(self) -> None:
         self.report.value = paragraph("Probing…")

@@ -36,8 +36,8 @@ def mock_exam() -> Panel:
 
     for earlier in sorted(Path().glob("mock-exam-*.ipynb")):
         offer(earlier)
-    draw = button("Draw a mock exam", lambda: offer(write_mock(Path())))
-    return Panel([widgets.HBox([draw]), links], "Draw a mock exam")
+    draw = button("Create a mock exam", lambda: offer(write_mock(Path())))
+    return Panel([widgets.HBox([draw]), links], "Create a mock exam")
 
 
 def mark_mock_exam(key: str) -> Panel:

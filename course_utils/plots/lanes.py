@@ -120,7 +120,8 @@ class LanesTable:
         edits = [edit_distance(said, target) for said in (trained, own)]
         return (
             f'<div class="tf-aligned"><b>Inference, aligned</b> {"".join(chips)}<br>'
-            f"Errors by position: {wrong[0]} in training, <b>{wrong[1]}</b> in inference. "
+            f"Errors at the target's positions: "
+            f"{wrong[0]} in training, <b>{wrong[1]}</b> in inference. "
             f"In edits: {edits[0]} and <b>{edits[1]}</b>.</div>"
         )
 

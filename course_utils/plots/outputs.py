@@ -26,8 +26,8 @@ def captioned_scene(task: Captions, source: Any, captions: Mapping[str, list[int
     }
     right = sum(not found for found in faults.values())
     picture, (scene, page) = new_picture(
-        f"Right captions for this scene: {right} of {len(captions)}",
-        f"It holds {', '.join(objects)}. "
+        f"Of the {len(captions)} captions below, {right} {'is' if right == 1 else 'are'} right",
+        f"The scene contains: {', '.join(objects)}. "
         + " ".join(f"{name}: {found or 'right'}." for name, found in faults.items()),
         (8.4, 0.5 + 1.15 * max(len(captions), 2)),
         ncols=2,

@@ -66,4 +66,4 @@ def stored_note(picture: Picture, spread: str, seeds: str = "five") -> None:
 
 def means(groups: Groups) -> str:
     """For alt text."""
-    return ", ".join(f"{' '.join(name.split())} {v.mean():z.0%}" for name, v in groups.items())
+    return "; ".join(f"{' '.join(name.split())}: {v.mean():z.0%}" for name, v in groups.items())

@@ -141,7 +141,7 @@ def validation_curves(runs: Mapping[str, Mapping[int, Scores]]) -> Picture:
     last = list(runs)[-1]
     picture, grid = new_picture(
         f"On {last}, perplexity is best at update {bests[last][0]:,}, "
-        f"but the outputs are best at update {bests[last][1]:,}",
+        f"and edit distance is lowest at update {bests[last][1]:,}",
         f"Held-out perplexity and edit distance over training, for: {', '.join(runs)}.",
         size=(7.2, 4.4),
         nrows=2,

@@ -331,10 +331,11 @@ Exercise(
 #
 # ## The dial ε
 #
-# We can also mix the two kinds of input. Before each step, we make a random choice, which we call
-# tossing a **coin**. With probability $\varepsilon$ (epsilon), the step is fed the true previous
-# token. Otherwise, the step is fed the model's own previous token. We call ε the **teacher-forcing
-# ratio**. Think of it as a dial that you can turn from 0 to 1.
+# We can also feed the true token at some steps, and the model's own token at other steps. Before
+# each step, we make a random choice, which we call tossing a **coin**. With probability
+# $\varepsilon$ (epsilon), the step is fed the true previous token. Otherwise, the step is fed the
+# model's own previous token. We call ε the **teacher-forcing ratio**. Think of it as a dial that
+# you can turn from 0 to 1.
 #
 # | ε | each step is fed | name |
 # |---|---|---|

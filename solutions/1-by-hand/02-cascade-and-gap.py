@@ -176,8 +176,8 @@ MultipleChoice(
 # **1. Before the error is read.** Steps 1 and 2 have the same inputs as in example 1, so they have
 # the same losses.
 #
-# **2. The error is read.** Step 3 reads the prefix HA. In training, HELLO never began with HA, so
-# $p$ falls.
+# **2. The error is read.** Step 3 reads the prefix HA. The model was never fed HA when it learned
+# to spell HELLO, so $p$ falls.
 #
 # **3. More errors follow.** The model is now less certain, so it draws more wrong letters and reads
 # them too. Each error makes the next error more likely. This is called **compounding**, *error
@@ -266,7 +266,7 @@ print(f"gap per token: {gap / len(forced):.3f}")
 
 # %% [markdown]
 # **Verify.** Calculate the gap of each step. These gaps must add up to the gap of the whole word.
-# We add them with four decimal places, to keep rounding errors small.
+# We keep extra decimal places when we add them, to keep rounding errors small.
 
 # %%
 step_gaps = self_fed - forced

@@ -52,9 +52,9 @@ MultipleChoice(
 # %% [markdown]
 # <details><summary>Open the calculation after your forecast</summary>
 #
-# **1. Multiply each loss by its probability.** Let $\ell_\text{truth}$ be the loss after the true
-# token, which has probability ε. Let $\ell_\text{own}$ be the loss after the model's own token,
-# which has probability 1 − ε.
+# **1. Multiply each loss by its probability.** With probability ε, the step is fed the true token.
+# Call its loss $\ell_\text{truth}$. With probability 1 − ε, the step is fed the model's own token.
+# Call that loss $\ell_\text{own}$.
 #
 # **2. Add the two products.** The symbol $\mathbb{E}$ means "expected value".
 #
@@ -291,8 +291,9 @@ plots.running_means(paid, expected(0.5))
 # | A | 0.9 | A |
 # | B | 0.2 | B |
 #
-# Steps 2 and 3 each have a coin, which gives three possible sequences of inputs. In the first row
-# below, step 2 is fed A, so it writes A. The coin of step 3 then makes no difference.
+# Steps 2 and 3 each have a coin, so there are four possible results. Two of them give the same
+# inputs, so the table has three rows. In the first row below, step 2 is fed A, so it writes A. The
+# coin of step 3 then makes no difference.
 #
 # | coin of step 2 | coin of step 3 | inputs | probability |
 # |---|---|---|---|

@@ -157,7 +157,7 @@ print(f"loss at p = 1e-4: {loss:.3f}")
 
 # %% [markdown]
 # **2. Try $p = 0$,** because a computer rounds a small enough probability to 0. The loss is then
-# infinite, and training fails too.
+# infinite. The update also goes wrong.
 #
 # An update needs the **gradient**, which says how fast the loss changes when a weight changes. The
 # gradient is the product of two slopes:
@@ -251,7 +251,7 @@ Exercise(
         Mistake(lambda p, floor: -np.log(np.maximum(p, floor).sum()), mistakes.LOG_OF_SUM),
         Mistake(
             lambda p, floor: -np.log([p[0], 10 * floor, 10 * p[2]]).sum(),
-            "The small numbers are ten times too large. In Python 10⁻⁶ is `1e-6`, and `10e-6` is ten times that.",
+            "You may have typed `10e-6` for 10⁻⁶. In Python 10⁻⁶ is `1e-6`, and `10e-6` is ten times that.",
         ),
     ],
     also_right=0.693 + 6 * 2.3026 + 3 * 2.3026,
@@ -434,7 +434,10 @@ Exercise(
                 "No, unless it samples its answer",
                 "Sampling can draw a wrong token, but no later step reads that token.",
             ),
-            ("No, with any decoding strategy", "The model is never fed one of its own tokens."),
+            (
+                "No, and the decoding strategy does not matter",
+                "The model is never fed one of its own tokens.",
+            ),
         ],
     ),
     MultipleChoice(

@@ -128,7 +128,7 @@ assert np.isclose(np.exp(-per_token), np.cbrt(p.prod()))
 # So a typical step gives the true word a probability of 0.899. (The total loss of HELLO was also
 # 0.899, by coincidence.)
 #
-# Papers report 1 divided by this typical probability, and call it the **perplexity**:
+# Papers usually report the **perplexity**, which is 1 / (typical probability). This is the same as:
 #
 # $$\text{perplexity} = \exp(\text{forced loss per token}).$$
 #

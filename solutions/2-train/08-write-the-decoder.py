@@ -67,7 +67,7 @@ print("the real tokens:", targets[targets != PAD])
 # | join tables side by side (`dim` is numpy's `axis`) | `torch.cat([a, b], dim=1)` |
 # | find the position of the largest entry | `a.argmax(dim=-1)` |
 # | take entries from `a` where `mask` is `True`, and from `b` elsewhere | `torch.where(mask, a, b)` |
-# | draw uniform random numbers between 0 and 1 | `torch.rand((2, 3), generator=generator)` |
+# | draw numbers between 0 and 1 from a random number generator, called `generator` | `torch.rand((2, 3), generator=generator)` |
 # | make a copy | `a.clone()` |
 # | turn `True` and `False` into numbers | `a.float()`, or `a.long()` for integers |
 # | get a Python number, without its gradient | `a.item()` |
@@ -639,8 +639,9 @@ def forced_run(step, state, target):
 # *Code · 30 minutes · 3 points.* Write `free_run`, which decodes greedily with no teacher. Return
 # the list of token ids that the model writes, up to and including its first `END`.
 #
-# Some models never write `END`, so the loop needs a length limit. Real systems use a fixed number.
-# In this exercise, write at most `2 * len(target)` tokens. Do not use `target` for anything else.
+# Some models never write `END`, so the loop needs a length limit. Real systems use the same limit
+# for every output, such as 100 tokens. In this exercise, write at most `2 * len(target)` tokens. Do
+# not use `target` for anything else.
 
 
 # %% answer="free_run"
@@ -1054,9 +1055,9 @@ MultipleChoice(
 # - To **align** an output, we find the fewest **edits** that turn it into the target. An edit adds,
 #   removes or changes one token, and counts as one error. The output above needs only one edit.
 #
-# If a target has 10 tokens and the output has 2 errors, the **token accuracy** is 80%. A *gap* is
-# the forced accuracy minus the self-fed accuracy, in percentage points. We use our own names for
-# two gaps.
+# If a target has 10 tokens and the output has 2 errors, the **token accuracy** is 80%. For
+# accuracy, the gap is the forced result minus the self-fed result, in percentage points. (For the
+# loss, we subtracted in the other order.) We use our own names for two gaps.
 #
 # - The **accuracy gap** counts errors by position. A right token that comes too early or too late
 #   counts as an error.
@@ -1095,10 +1096,10 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
 # The null model has an aligned gap too, and it is usually larger than our model's gap. Why does a
 # perfect model have a gap?
 #
-# Suppose that the model is unsure whether a digit is 3 or 5. At the next step, the forced run is
-# fed the target's digit, and this information helps it to predict the later digits. The free run
-# never gets this information, so it matches the target less often. **The size of a gap therefore
-# does not show that errors compound.**
+# Suppose that the model is unsure whether a digit is 3 or 5. After that step, the forced run is fed
+# the digit that the target really has, 3 or 5. Knowing this digit helps it to predict the later
+# digits. The free run never gets this information, so it matches the target less often. **The size
+# of a gap therefore does not show that errors compound.**
 #
 # ## Four causes of a gap
 #

@@ -277,9 +277,9 @@ for name, setup in models.TRIAL.items():
 #    the model has already written. On those tasks, training with no teacher fails almost
 #    completely. Lesson 12 shows why.
 #
-# **One number can mislead you.** In the lab, the box “At ε” also shows how much higher this
-# accuracy is than the self-fed accuracy. That number is labelled “over self-fed”. This number is
-# the accuracy at your ε minus the self-fed accuracy. Pause training, and drag ε to 0. The number
+# **One number can mislead you.** In the lab, the box “At ε” has a second number, labelled “over
+# self-fed”. It is the accuracy at your ε minus the self-fed accuracy. Pause training, and drag ε to
+# 0. The number
 # becomes zero, because it now compares the self-fed run with itself. The model has not improved,
 # and its accuracy gap is unchanged.
 #
@@ -287,8 +287,9 @@ for name, setup in models.TRIAL.items():
 #
 # Choose molecules in the lab's **task** menu. Train for 500 updates with **Teacher forcing**. Then
 # reset, and do the same with **No teacher**. In a molecule's string, letters stand for atoms. There
-# are two rules. Every opening bracket needs a closing bracket, and every digit needs a second,
-# equal digit. **Which of these rules does the model learn with no teacher?**
+# are two rules. Every opening bracket needs a closing bracket. Digits come in pairs: if a 1
+# appears, another 1 must appear later, as in `C1CCCC1`. **Which of these rules does the model learn
+# with no teacher?**
 #
 # To try your own task, press **Upload pairs** and choose a CSV file with at least a thousand lines.
 # Each line holds a source and its target, such as `3 March 2021,2021-03-03`. Does your task need a

@@ -60,8 +60,8 @@ for word in ("though", "through", "tough", "teacher"):
 # 3. The **context vector** $c_t$ is the weighted mean of the $m_i$. The logits are computed from
 #    $c_t$ and $h_t$.
 #
-# Papers call $h_t$ the *query*. They call the $m_i$ *keys* when computing the scores, and *values*
-# when computing the mean.
+# Papers call $h_t$ the *query*. The vectors $m_i$ have two names. They are called *keys* in the
+# formula for the scores, and *values* in the formula for the mean.
 #
 # The next cell computes attention for three letters. `m @ h` gives the dot product of each row of
 # `m` with `h`. **Change `h` so that the last letter gets the most attention.**
@@ -111,8 +111,8 @@ word_lab(model, task)
 # ## Perplexity, and what the model says
 #
 # A perplexity of 1 is perfect. A model that gives every phoneme the same probability would score
-# about 40. Look at the perplexity that the training cell printed, which was measured on a sample of
-# the held-out words. The model's likeliest token is right at about nine steps in ten.
+# about 40. The training cell printed our model's perplexity on 500 held-out words. Its forced token
+# accuracy is about 90%.
 
 # %% forecast="words-wholly-right"
 MultipleChoice(
@@ -508,10 +508,10 @@ plots.by_position(forced, self_fed, outputs, targets)
 plots.by_length(outputs, targets)
 
 # %% [markdown]
-# Long words have an error more often than short words. But they do not need many more edits per
-# phoneme. So the main reason that long words fail is **accumulation**: more steps give more chances
-# to make an error. If errors were compounding strongly, the line in the right panel would rise
-# steeply too.
+# Long words have an error more often than short words. But the number of edits per phoneme is not
+# much higher for long words than for short words. So the main reason that long words fail is
+# **accumulation**: more steps give more chances to make an error. If errors were compounding
+# strongly, the line in the right panel would rise steeply too.
 #
 # ### Exercise: the error rate at each step
 #

@@ -403,7 +403,7 @@ Exercise(
         ),
         Mistake(
             lambda j, epsilon: blend(conditional(j), j.sum(0)[:, None], epsilon),
-            "This adds one value of P(y₂) to each row. The second token chooses the column, so each column needs its own value of P(y₂).",
+            "This adds the same number to every entry of a row. But column `j` stands for the second token `j`, so add P(y₂ = j) to column `j`.",
         ),
         Mistake(
             lambda j, epsilon: blend(conditional(j), conditional(j).mean(0), epsilon),
@@ -475,7 +475,7 @@ plots.verdict("reversal")
 
 # %% forecast="trial-pronunciation"
 MultipleChoice(
-    "Compared with teacher forcing, what percentage of words does scheduled sampling get entirely right?",
+    "How many words does scheduled sampling get entirely right, compared with teacher forcing?",
     right=2,
     choices=[
         (
@@ -483,7 +483,7 @@ MultipleChoice(
             "Scheduled sampling trains the steps after an error. At those steps, the word is already wrong.",
         ),
         (
-            "The same, to within three points",
+            "About the same (a difference of at most three points)",
             "Recovery is a little better. On average, slightly fewer words are entirely right. Neither change is large.",
         ),
         (
@@ -572,7 +572,7 @@ plots.verdict("molecules")
 # **If many outputs are right,** the model needs its prefix to know which output it is writing.
 # Suppose that the reference is "red star and blue circle". The model begins "blue circle and",
 # which is equally good. Its next target is still "blue circle", so we train it to repeat itself.
-# The two-token model learned to write 01 for the same reason.
+# For the same reason, the model that we trained on 00 and 11 learned to write 01.
 #
 # ### The control: one right order
 #

@@ -256,9 +256,9 @@ compare(unmasked)
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# The model learned to copy the next input. It does this less well on some words, such as “teacher”,
-# than on average. Validation misses the problem, because it also supplies the true inputs. At
-# inference, there is no next input to copy.
+# The model learned to copy the next input. Validation does not reveal this, because validation also
+# supplies the true inputs. At inference, there is no next input to copy. (The copying is not
+# perfect, so the loss for “teacher” is above the average.)
 #
 # This is a bug, and not exposure bias. The loop has a high loss even though it is fed a *true*
 # prefix.
@@ -272,9 +272,9 @@ compare(unmasked)
 # `tokens` unchanged, so we shift the targets instead. The target at each position is the next
 # token.
 #
-# Write `reply_labels`, which returns these targets in a new tensor of the same length. Only the
-# reply's tokens may be targets. Put −100 at all the remaining positions, because `cross_entropy`
-# skips that value. Do not change `tokens`.
+# Write `reply_labels`, which returns these targets in a new tensor of the same length. If the next
+# token is part of the reply, that token is the position's target. Put −100 at all the remaining
+# positions, because `cross_entropy` skips that value. Do not change `tokens`.
 
 
 # %% answer="reply_labels"
@@ -529,7 +529,7 @@ Exercise(
             lambda true, logits, coins: torch.cat(
                 [true[:1], torch.where(coins, true, logits.argmax(-1))[1:]]
             ),
-            "This feeds each step its own guess, which is a guess at that step's target. Each step needs the guess of the previous step.",
+            "This feeds step t the guess that step t itself made. Each step needs the guess of the previous step.",
         ),
         Mistake(
             lambda true, logits, coins: true.where(coins, logits.argmax(-1)),

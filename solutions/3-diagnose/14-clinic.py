@@ -315,8 +315,9 @@ MultipleChoice(
 
 # %% [markdown]
 # The next cell takes about fifteen seconds. In its outputs, look at what follows the first wrong
-# digit. In the plot, compare each dashed line with the control. The lines meet at the last step,
-# where the target is always the end token.
+# digit. In the plot, each dashed line shows the accuracy after a different number of true tokens.
+# Compare these lines with the control. The lines meet at the last step, where the target is always
+# the end token.
 
 # %%
 # demo: trains a model
@@ -335,7 +336,7 @@ diagnose(known.score, known.generate, known.pairs, eos=models.END, decode=known.
 # | `harness` | One path is broken. For example, it peeks or ignores its source. |
 # | `mismatch` | The two paths choose different tokens after the same prefix. |
 # | `exposure-bias` | The paths agree, but the model does not recover from its own errors. |
-# | `weak-model` | The model makes most of its errors even after a true prefix. |
+# | `weak-model` | The model makes many errors even when it is forced. Its own prefix adds only a few more. |
 # | `healthy` | The outputs are good. |
 # | `inconclusive` | The evidence is unclear. For example, the outputs may be right but use different words. |
 #
@@ -476,7 +477,8 @@ Exercise(
 #
 # A **patient** is a trained model for you to diagnose. The next cell picks three patients at random
 # from sixteen kinds, and trains them in about twenty seconds. Some reverse digits, and some write
-# sums as above. Four kinds have no bug, and one of those four is completely healthy.
+# sums as above. Twelve kinds have a bug. Three have correct code but another problem, and one is
+# healthy.
 #
 # For each patient, read its reported scores and look at some outputs. Guess the cause before you
 # run `diagnose`. **What should the model's owner fix first?** Ask the four questions in order.
@@ -528,7 +530,8 @@ def continue_greedily(ids, tokens, eos=None):
 
 
 # %% [markdown]
-# The next cell continues a sentence, and then three lists of numbers. Two of the lists end with a
+# The model's **tokenizer** turns text into token ids, and ids back into text. In the next cell, the
+# model continues four prompts: one sentence and three lists of numbers. Two of the lists end with a
 # wrong item. **Does the model loop? Does it recover from each error?**
 
 # %%
@@ -572,9 +575,10 @@ if gpt:
 # `gpt.eval()` to switch dropout off.
 #
 # `diagnose_hugging_face` writes both paths for you. It takes a Hugging Face model, its
-# **tokenizer** (which turns text into token ids), and pairs of texts. `settings` holds the options
+# tokenizer, and pairs of texts. `settings` holds the options
 # that you use for generation. The option below lowers the probability of tokens that have already
-# occurred. **What will it do to a list with commas?**
+# occurred. **What will it do to a list with commas?** If the report finds `parts-at-repeat`, the
+# two paths first differ where a token repeats.
 
 # %%
 # demo
@@ -584,9 +588,8 @@ if gpt:
     print(diagnose_hugging_face(gpt, tokenizer, texts, eos=twenty, settings=settings))
 
 # %% [markdown]
-# The aligned gap is 100 points here, because every extra token counts as an error. The finding's
-# name, `parts-at-repeat`, means that the two paths separate where a token repeats. Now try a model
-# of your own.
+# The aligned gap is 100 points here, because every extra token counts as an error, and an accuracy
+# cannot fall below 0. Now try a model of your own.
 #
 # ## Self-test
 

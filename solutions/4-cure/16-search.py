@@ -423,7 +423,7 @@ MultipleChoice(
     choices=[
         (
             "Nearly all",
-            "For that to happen, the right output would nearly always have to be the model's likeliest output.",
+            "That is possible only if the model's likeliest output is nearly always right.",
         ),
         (
             "About three in four",
@@ -466,15 +466,16 @@ for width in (1, 2, 5, 20):
 # %% [markdown]
 # <details><summary>What it means</summary>
 #
-# A small width is enough to remove nearly all the search errors. After that, a wider beam does not
-# help. The model errors remain: **the model's likeliest output is often wrong.**
+# A small width is enough to remove nearly all the search errors. (Some become model errors, because
+# the wider beam finds a wrong output that is even likelier than the right one.) After that, a wider
+# beam does not help. The model errors remain: **the model's likeliest output is often wrong.**
 #
 # </details>
 #
 # In the course's stored runs on reversing digits, a beam of width 5 raised the fraction of right
-# outputs by about two percentage points. On pronouncing words, the gain was smaller. On both tasks,
-# beam search was not clearly better than training for a little longer. The page `docs/cures.md` has
-# the numbers.
+# outputs by about two percentage points. On the task of pronouncing words, the gain was smaller. On
+# both tasks, beam search was not clearly better than training for a little longer. The page
+# `docs/cures.md` has the numbers.
 #
 # ## Why a search prefers short outputs
 #

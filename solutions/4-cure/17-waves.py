@@ -233,7 +233,7 @@ plots.truth_and_run(held_out[0], own[0])
 # rollouts stayed in bounds, try `seed=1` in `trained`.)
 #
 # Now we help the same model. At each step, with probability ε, we feed it the true frame. **What is
-# the smallest ε that hides the fault? Would validation at that ε warn you?**
+# the smallest ε that keeps the rollout in bounds? Would validation at that ε warn you?**
 
 
 # %%
@@ -651,9 +651,12 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # its rollouts that stay in bounds. The **lead** is relabelling's score minus the other method's
 # score, averaged over the seeds. Five seeds give only an estimate, so the **95% interval** shows
 # the range in which the true lead probably lies. If that range includes 0, the result is
-# *undecided*. The last two rows use the baseline model with a **filter**, which smooths each
-# predicted frame. The weak filter is labelled "both removed", because it removes both the mean
-# height and the finest ripples. The strong filter, "wider cut", removes more of the ripples.
+# *undecided*. The row *teacher forcing* is the model after ordinary training, and *more forcing*
+# has trained for longer.
+#
+# The last two rows use *more forcing* with a **filter**, which smooths each predicted frame. We
+# tried two filters. The weak filter removes the mean height and the smallest bumps, so its row is
+# labelled "both removed". The strong filter, labelled "wider cut", also removes larger bumps.
 #
 # In the figure, "rollout from the start" is cure 2. *Late motion* is how much the wave changes
 # between frames near the end of a rollout. The true wave has a late motion of 1. The colours show
@@ -685,7 +688,8 @@ plots.comparison("waves")
 # The next sliders choose among stored models, all trained with one seed for about the same time.
 # Scheduled sampling lowered ε from 1 to the slider's value during training. The figure always shows
 # a self-fed rollout. **Which settings keep all the rollouts in bounds? With which of those settings
-# does the forecast stay close to the true wave for longest?**
+# does the forecast stay close to the true wave for longest?** The figure counts frames as *forecast
+# well* until the error first reaches 0.5.
 
 
 # %%
@@ -709,8 +713,8 @@ explore(
 # longest good forecast. More noise makes the good part of the forecast shorter.
 #
 # Without noise, a lower ε keeps most of these rollouts in bounds. But one seed can mislead you. We
-# also stored five runs of scheduled sampling, which the figures do not show. They did no better
-# than the baseline.
+# repeated scheduled sampling with five seeds (not shown here), and it did no better than the
+# baseline.
 #
 # </details>
 #

@@ -62,8 +62,8 @@ plots.cars_on_the_road(road.drive(clone, cars=20, steps=100), "The clone")
 
 # %% [markdown]
 # The fog hides information from the clone, so some wrong turns are unavoidable. But why does the
-# clone never return to the middle? The expert stays very near the middle of the road. In fog, the
-# clone cannot see the expert's small errors, so it never learns how to correct an error. If this
+# clone never return to the middle? The expert's car moves only a little away from the middle, and
+# the fog hides these small movements. So the clone never learns how to steer back. If this
 # explanation is right, one error should lead to more errors. We will test that below.
 #
 # <details><summary>Going deeper: how fast can errors grow?</summary>
@@ -311,10 +311,10 @@ plots.comparison("fog")
 # %% [markdown]
 # <details><summary>How to read the figure</summary>
 #
-# Longer training keeps no car on the road. It does not help to sample the turn, or to take the
-# average of the possible turns (*mean turn*). Adding noise to the inputs does not help. A clone
-# that is not fed its previous turn also fails, so copying is not the whole cause. A *linear* model,
-# which has only one linear layer, succeeds, but only if it trains without fog.
+# Longer training keeps no car on the road. Sampling the turn does not help. Taking the average of
+# the possible turns (*mean turn*) does not help either. Adding noise to the inputs does not help. A
+# clone that is not fed its previous turn also fails, so copying is not the whole cause. A *linear*
+# model, which has only one linear layer, succeeds, but only if it trains without fog.
 #
 # The *shaky expert* makes half of its turns at random, but still gives correct labels. A clone of
 # this expert does nearly as well as DAgger. Both methods supply **labels for the states that follow
@@ -744,9 +744,9 @@ plots.comparison("distil")
 # %% [markdown]
 # <details><summary>How to read the results</summary>
 #
-# On-policy distillation beats both methods by a few percentage points, but its molecules have a
-# lower likeness. When we compare at equal likeness, the student's own prefixes are no better than
-# true prefixes (see `docs/cures.md`).
+# On-policy distillation beats these two longer runs (*more forcing* and *true, reverse, for
+# longer*) by a few percentage points, but its molecules have a lower likeness. When we compare at
+# equal likeness, the student's own prefixes are no better than true prefixes (see `docs/cures.md`).
 #
 # </details>
 #

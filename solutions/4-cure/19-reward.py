@@ -165,7 +165,7 @@ MultipleChoice(
         ),
         (
             "It is right on average, but varies far more",
-            "Each update strongly favours the outputs that were sampled by chance. This random effect hides the small difference between rewards of 10 and 11.",
+            "Each update makes all of its samples much more likely, whether they are good or bad. This random effect hides the small difference between rewards of 10 and 11.",
         ),
     ],
 )

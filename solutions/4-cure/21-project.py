@@ -127,8 +127,8 @@ course.diagnose(
 # show, and what you still need to test.
 #
 # *Rubric.* One point for explaining the fraction of right outputs, and the accuracy gap before and
-# after alignment. One point for a conclusion that follows from these numbers, and for showing that
-# one other cause does not apply.
+# after alignment. One point for a conclusion that follows from these numbers, and for naming one
+# possible cause that your results rule out.
 
 # %% [markdown] written="project_diagnosis" points=2 minutes=30
 # A good answer quotes numbers from your own run. In the example, about six outputs in ten are
@@ -183,8 +183,8 @@ course.diagnose(
 # Longer training gets as much processor time as the cure.
 #
 # The printed table has one column for each seed. Each of the last three rows ends with a 95%
-# interval. It shows the cure's score minus that row's score. The words *better* and *worse*
-# describe the cure.
+# interval for the cure's score minus that row's score. The word *worse* there means that the cure
+# did worse than that row.
 
 # %%
 # demo: about five seconds for each seed. On a larger task, try two seeds first

@@ -13,7 +13,7 @@
 # 3. **Save the exam notebook**, and press *Finish* at the bottom. If you changed a cell but did not
 #    run it, *Finish* warns you. Run the cell, save, and press
 #    *Finish* again.
-# 4. Press the second button that appears, *Mark these answers*. You get your mark, the solutions,
+# 4. A new button, *Mark these answers*, appears. Press it. You get your mark, the solutions,
 #    and a list of lessons to revise.
 #
 # Nobody else sees your result. The folder `mock-keys` holds the answers, so do not open it. Keep

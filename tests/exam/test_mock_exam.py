@@ -67,7 +67,7 @@ def test_in_a_published_copy_with_binders_settings(browser, tmp_path):
     with binder as lab:
         page = lab.run_all("22-mock-exam")
         assert str(tmp_path / "students") in lab.run("print(course.__file__)")
-        page.get_by_role("button", name="Draw a mock exam").click()
+        page.get_by_role("button", name="Create a mock exam").click()
         link = page.get_by_role("link", name="mock-exam-1.ipynb")
         expect(link).to_be_visible()
 

@@ -58,10 +58,10 @@ def test_verdicts_and_signs_over_seeds(kind, seed):
     assert report.verdict in verdicts.split(), report
     assert [found.name for found in report.findings] == findings.split(), report
     assert ("start token" in " ".join(report.evidence)) == (kind is p.WrongStart), report
-    shown = [patient.generate(source, []) for source, _ in patient.pairs[:8]]
-    assert all(output[0] != END for output in shown)
-    if kind not in (p.Patient, p.Adder):
-        assert shown != [target for _, target in patient.pairs[:8]]
+    case = Case(patient)
+    case.show_outputs()
+    assert case.outputs.value.count("(nothing)") <= 2  # nonsense may now and then be empty
+    assert "✗" in case.outputs.value or kind in (p.Patient, p.Adder)
     reported = patient.reported_accuracy()
     if kind in (p.NotShifted, p.NoCausalMask, p.ShiftedTwice):
         assert patient.validation_loss() < 0.03 and reported < 0.4

@@ -113,6 +113,7 @@ def test_train_twice_then_reset_leaves_no_thread_and_keeps_the_run(live):
     [(kept, _)] = state.history
     assert kept.steps >= 3 and live.state.steps == 0
     assert "faint lines: 1" in live.curves.value
+    assert "Thin lines marked " in live.curves.value and ", seed 0, ε " in live.curves.value
 
 
 def test_only_one_lab_trains_and_each_sees_the_runs_of_the_other(live):
@@ -319,6 +320,7 @@ def test_only_runs_on_the_same_pairs_are_drawn_together(live):
     train(live)
     choose(live, live.menu.tasks, "reversal")
     assert "faint lines: 1" in live.curves.value
+    assert "Thin lines marked " in live.curves.value and ", seed 0, ε " in live.curves.value
     rows = csv.DictReader(view.runs_as_csv(state.history).splitlines())
     starts = [row for row in rows if row["step"] == "0"]
     assert [row["task"] for row in starts] == ["reversal", "a", "a", "b", "b"]

@@ -215,7 +215,7 @@ def test_cards_and_drills_are_remembered(reader):
 
 def test_a_mock_exam_is_drawn_kept_and_marked(reader):
     page = reader.open("22-mock-exam")
-    page.get_by_role("button", name="Draw a mock exam").click()
+    page.get_by_role("button", name="Create a mock exam").click()
     page.get_by_role("link", name="mock-exam-1.ipynb").click()
     name = page.locator(".course-answer").first.get_attribute("data-key")
     stored = page.evaluate("Object.keys(localStorage)")
