@@ -3,7 +3,7 @@
 import re
 
 REWORDED = {
-    r"Click the grey cell below .*? to bottom\. ?": "",
+    r"Click the grey cell below .*? to bottom\.": "",
     r"Then run the cell and the check below it\.": "Then press *Check*.",
     r"Run the next cell, and click your guess\.": "Click your guess.",
     r"If you see no slider, .*?Selected Cell\*\*\.": "",
@@ -25,5 +25,10 @@ REWORDED = {
 
 def for_a_page(text: str) -> str:
     for directions, reworded in REWORDED.items():
-        text = re.sub(directions, reworded, text, flags=re.DOTALL)
+        text = pattern(directions).sub(reworded, text)
     return text
+
+
+def pattern(directions: str) -> re.Pattern[str]:
+    """A line of Markdown may break at any space."""
+    return re.compile(directions.replace(" ", r"\s+"), re.DOTALL)

@@ -70,7 +70,8 @@ def draw_repetition(measured: Sequence[Mapping[str, Any]], copies: int, note: st
         f"After {copies} earlier {'copy' if copies == 1 else 'copies'} of a sentence, its tokens "
         f"have a mean probability of {repeated[:, copies].mean():.2f}",
         f"By the number of copies: {', '.join(f'{p:.2f}' for p in repeated.mean(0))}. "
-        f"With different sentences in place of the copies: {', '.join(f'{p:.2f}' for p in control.mean(0))}.",
+        "With different sentences in place of the copies: "
+        f"{', '.join(f'{p:.2f}' for p in control.mean(0))}.",
         (8.4, 3.4),
         ncols=2,
         sharey=True,
