@@ -84,8 +84,8 @@ FAULTS: dict[str, tuple[str | None, str]] = {
     "parts-at-repeat": (
         "mismatch",
         "Turn off the settings that forbid repeats, such as repetition_penalty and "
-        "no_repeat_ngram_size. The right output needs those repeats. If only doubled tokens are "
-        "lost (1 1 becomes 1), look for code that merges them.",
+        "no_repeat_ngram_size. The right output needs those repeats. If an output has 1 "
+        "where it should have 1 1, look for code that joins equal tokens.",
     ),
     "token-suppressed": (
         "mismatch",
@@ -146,8 +146,8 @@ FAULTS: dict[str, tuple[str | None, str]] = {
     "slips-out-of-line": (
         None,
         "Alignment removes most of the gap, so most of it is not compounding. Training on the "
-        "model's own outputs will help little. Score outputs by edit distance, and work on the "
-        "first error.",
+        "model's own outputs will help little. Score outputs by edit distance. Try to prevent "
+        "the first error of each output, for example by training for longer.",
     ),
 }
 

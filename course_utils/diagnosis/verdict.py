@@ -35,7 +35,7 @@ ADVICE = {
     "accuracy here, and check that these pairs resemble real inputs.",
     "inconclusive": "No check found a bug. Read the outputs that are furthest from their "
     "targets: if they are acceptable, the model is acceptable too. More pairs may give a clearer "
-    "verdict. If many outputs are right, make sure that you pass your own test as is_right.",
+    "verdict. If a source has several right outputs, set is_right to a function that checks them.",
 }
 
 
@@ -162,7 +162,7 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
         )
     return Judgement(
         "inconclusive",
-        "The aligned gap is small, so we cannot tell whether errors compound. See whether the gap "
+        "The gap that remains after alignment is too small to show its cause. See whether the gap "
         "shrinks with more training.",
         slips,
     )

@@ -50,7 +50,7 @@ FIGURES = {
         "forced_accuracy",
     ),
     "fog": (
-        "More data does not keep a car on the road. Labels for the states after an error do",
+        "Cars stay on the road when the states after an error have labels. More data is no help",
         "forced_accuracy",
     ),
     "star": (

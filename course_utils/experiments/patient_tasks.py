@@ -54,4 +54,4 @@ def running_total() -> DigitJob:
     def answer(digits: list[int]) -> list[int]:
         return [total % 10 for total in accumulate(digits)]
 
-    return DigitJob("write the last digit of each running total", draw, answer)
+    return DigitJob("write, at each step, the last digit of the sum so far", draw, answer)

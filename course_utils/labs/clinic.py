@@ -128,7 +128,7 @@ class Case(widgets.VBox):
             rows.append((spelt(source), spelt(target), (spelt(output) or "(nothing)") + sign))
         width = 3 + max(len(source) for source, _, _ in rows)
         lines = (f"{source:{width}}{target:{width}}{said}" for source, target, said in rows)
-        count = f"Wrong outputs: {len(wrong)} of {len(runs)}. Here are some examples."
+        count = f"Wrong outputs: {len(wrong)} of {len(runs)}. Here are {len(chosen)} outputs."
         self.outputs.value = paragraph(count) + preformatted("\n".join(lines))
 
     def run_diagnose(self) -> None:

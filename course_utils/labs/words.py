@@ -45,7 +45,7 @@ class WordLab(Panel):
                 != example.target.tolist()
             ):
                 self.typed.value = words[self.row]
-                self.show(words[self.row], ", and was chosen because it has an error")
+                self.show(words[self.row], ". We chose it because the model pronounces it wrongly")
                 return
         self.refusal.value = notice("right", "The model gets every held-out word right.")
 
@@ -63,7 +63,7 @@ class WordLab(Panel):
         elif word in task.train_words:
             status = "is in the training set, but training may never have picked it"
         else:
-            status = "was never trained on"
+            status = "is not in the training set"
         caption = paragraph(f"<b>{html.escape(word)}</b> {status}{why}.")
         table = STYLE + LanesTable(task, lanes).html()
         self.refusal.value, self.view.value = "", caption + table + attention_map(task, lanes).img()

@@ -17,7 +17,7 @@ def truth_and_run(
 ) -> Picture:
     """One true wave (1 + T, points) and, beside it, the T frames that a model predicted."""
     waves = {"the truth": np.asarray(truth)[1:]}
-    title = "Crests appear, move and merge, and the pattern never repeats"
+    title = "Peaks appear, move and merge, and the pattern never repeats"
     if run is not None:
         waves["the model's run"] = np.asarray(run)
         beyond = np.flatnonzero(~(abs(np.asarray(run)).max(1) <= BOUND))

@@ -117,7 +117,7 @@ def by_length(outputs: Sequences, targets: Sequences) -> Picture:
     wrong = [(edits[n] > 0).mean() for n in lengths]
     picture, (left, right) = new_picture(
         f"{wrong[0]:.0%} of words with {lengths[0]} phonemes have an error, "
-        f"and {wrong[-1]:.0%} of those with {lengths[-1]}",
+        f"and so do {wrong[-1]:.0%} of words with {lengths[-1]}",
         "Two panels against length: the share of words with an error, and edits per phoneme.",
         ncols=2,
     )

@@ -31,8 +31,9 @@ from course_utils.assess import THREE_DECIMALS, Exercise, Mistake, MultipleChoic
 # gives a probability to every token that could come next.
 #
 # DistilGPT-2 is a real language model that chooses among 50,000 tokens. The bars show its predictions
-# for a given sentence. Nobody could guess the first words, but it often foresees the later ones.
-# Then it writes by itself: it takes its likeliest token, reads that token, and goes on.
+# for a given sentence. The first words are hard to predict, but the model often predicts the later
+# words well. Then the model writes by itself: it takes its likeliest token, reads that token, and goes
+# on.
 # **Move the slider. What goes wrong when the model writes?**
 
 # %%
@@ -85,7 +86,7 @@ explore(plots.loss_curve, p=slider("p", 0.9, low=0.01))
 # the loss smaller.
 
 # %% [markdown]
-# The second change costs far more. Confident errors are expensive.
+# The second change costs far more. The loss is large when the model is sure of a wrong token.
 #
 # The probability of a whole sequence is the product of the probabilities of its steps. A logarithm
 # turns a product into a sum, so the loss of a sequence is the sum of the losses of its steps.
@@ -131,8 +132,8 @@ Exercise(
 )
 
 # %% [markdown]
-# Now there is a choice to make. A model should write HELLO, but at step 2 it says A. Which token should
-# we feed to step 3: the true E, or the model's own A?
+# To **feed** a token to a step is to give it as the input. A model should write HELLO, but at step 2 it
+# says A. Which token should we feed to step 3: the true E, or the model's own A?
 #
 # ![Two runs of a model that should write HELLO. Both say A at step 2. The forced run goes on with L, L, O. The self-fed run goes on with P, P, Y.](attachment:teacher_forcing.png)
 #
@@ -144,8 +145,9 @@ Exercise(
 # - **It is fast.** All the inputs are known in advance, so no step waits for a token to be chosen.
 #
 # When we use the trained model, nobody knows the true tokens. The model must read its own tokens, as
-# in the lower row. We call that a **self-fed** run, and papers call it *free running*. The model is
-# trained on true prefixes but used on its own prefixes. This mismatch is called **exposure bias**.
+# in the lower row. We call that a **self-fed** run, and papers call it *free running*. So the model
+# trains on true prefixes, but later reads prefixes that it wrote itself. This mismatch is called
+# **exposure bias**.
 
 # %% [markdown] slide=true
 # ## Which token do we feed to the next step?
@@ -275,10 +277,11 @@ Exercise(
 # model's own previous token. So ε = 1 is teacher forcing, and ε = 0 is fully self-fed. Only the input
 # changes: the loss is always measured against the true token.
 #
-# Our coin is a random number between 0 and 1, and it chooses the true token when it is below ε.
+# To toss the coin, we draw a number between 0 and 1. If the number is below ε, we feed the true token.
 #
-# Suppose that a step costs 0.9 after the true token, and 1.6 after the model's own token. Its average
-# over many tosses is the **expected loss**, $\varepsilon \times 0.9 + (1 - \varepsilon) \times 1.6$.
+# Suppose that a step costs 0.9 after the true token, and 1.6 after the model's own token. The step's
+# average loss over many tosses is the **expected loss**, $\varepsilon \times 0.9 + (1 - \varepsilon)
+# \times 1.6$.
 # **Lower ε. The loss rises, but has the model become worse?**
 
 
@@ -403,16 +406,18 @@ Exercise(
 # Now we train a real model. We chose its task because it shows the problem clearly.
 #
 # A camera films a traffic light in clips of 40 frames. The light is green (+1) or red (−1). From one
-# frame to the next, it keeps its colour with probability 0.95. The camera's reading is the colour plus
-# random noise, whose typical size is 2. The model must report the colour in every frame, so each frame is a step and
+# frame to the next, it keeps its colour with probability 0.95. For each frame, the camera gives a
+# number, called its *reading*. This is +1 or −1, plus a random error (*noise*) of typical size 2. The
+# model must report the colour in every frame, so each frame is a step and
 # each colour is a token.
 #
-# The model's two weights say how far it trusts the camera and the last token that it was fed:
+# One weight says how much the model trusts the camera. The other says how much it trusts the *last
+# token*, which is the token that it was just fed.
 #
 # $$\text{score} = w_\text{camera} \times \text{reading} + w_\text{last} \times \text{last token}$$
 #
-# The score is the logarithm of the odds of green, so a score of $\log 3$ makes green three times as
-# likely as red. A **decoder** is a rule that picks a token. Ours is **greedy**: it picks the likelier colour.
+# A score of $\log 3$ means that green is three times as likely as red. In this lesson, a **decoder** is
+# a rule that picks a token. Ours is **greedy**: it picks the likelier colour.
 
 
 # %%
@@ -430,7 +435,8 @@ def run_forced(camera, light, w_camera, w_last):
 # %% [markdown]
 # We train with teacher forcing, and then test on 2,000 new clips. A test on examples that training
 # never saw is called **validation**. It is usually forced too. The **accuracy** is the share of frames
-# that are right. *Camera alone* reports the sign of each reading. We chose three typical clips to draw.
+# that are right. We compare with a simple method, *camera alone*, which says green whenever the reading
+# is positive. The figure shows three clips that we chose as typical.
 
 # %%
 weights = models.train_light(epsilon=1)
@@ -606,7 +612,7 @@ explore(show_clips, first=slider("first clip shown", 58, low=1, high=100, step=3
 # **Look at more clips. What does each run do when the light changes?**
 #
 # The self-fed run hardly ever changes its colour. The forced run misses the changes too, but the
-# teacher corrects it one frame later, so each miss costs only one black mark.
+# teacher corrects it one frame later, so only one frame is wrong each time.
 #
 # The weights explain why. After green, the score is about 0.5 × reading + 3. Only a reading below −6
 # would make the model say red, and that is rare. The model has learned a **shortcut**: copy the last
@@ -693,7 +699,7 @@ print(f"after ten times the training: w_camera = {longer.camera:.2f}, w_last = {
 print(f"log 19 = {np.log(19):.2f}")
 
 # %% [markdown]
-# More training does not help. After a true green, the odds of green are 0.95 to 0.05, or 19 to 1. So
+# More training does not help. After a true green, green is 19 times as likely as red (0.95 against 0.05). So
 # the ideal $w_\text{last}$ for a forced run is $\log 19$, and training has already found it. But the
 # model's own tokens do not deserve that much trust.
 #
@@ -712,9 +718,9 @@ explore(show_trust, w_last=slider("w_last", 2.9, low=0, high=3, step=0.1))
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# The self-fed run is best near 1, so the trained weight is about three times too high for the model's
-# own tokens. The better weight lowers the forced accuracy, so forced validation would
-# choose the wrong model.
+# The self-fed accuracy is highest when $w_\text{last}$ is near 1. Training chose about three times as
+# much. The forced accuracy is lower near 1, so forced validation prefers the weight that is worse in
+# use.
 #
 # </details>
 #
@@ -762,8 +768,9 @@ explore(
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# Training at ε = 0.5 helps less than half as much as ε = 0, because the last token is still usually true.
-# At a noise of 0.5 the gap disappears, because a clear camera can overrule the last token. So teacher
+# Training at ε = 0.5 helps much less than training at ε = 0, because the last token is still usually
+# true. At a noise of 0.5, the gap disappears. The readings are now reliable enough to correct a wrong
+# last token. So teacher
 # forcing does not always do harm.
 #
 # </details>
@@ -771,8 +778,9 @@ explore(
 # ### Cure 2: keep both colours
 #
 # We can also keep the teacher-forced weights, and change the decoder. The greedy decoder turns "probably
-# green" into "green", and forgets its doubt. A better decoder follows both colours, each with its
-# probability. Several weak readings can then add up and change its mind.
+# green" into "green", and forgets its doubt. A better decoder keeps a probability for each colour, and
+# updates both at every frame. One reading that suggests red cannot change its answer, but several
+# together can.
 
 
 # %%
@@ -788,17 +796,17 @@ for reading in [-2] * 7:  # and then every reading suggests red
     print(f"greedy says {greedy:+}, and the better decoder is {belief:.0%} sure of green")
 
 # %% [markdown]
-# We now compare all the methods, and repeat the experiment five times. Because we know how the clips are
-# made, we can also compute the best possible accuracy from the frames so far.
+# We now compare all the methods, and repeat the experiment five times. We know how the clips are made,
+# so we can also build the best possible method. It uses only the current and earlier readings.
 
 # %% forecast="sitting-limit"
 MultipleChoice(
-    "Validation promised 94%. How close can the best possible method come with no teacher?",
+    "Validation promised 94%. With no teacher, how accurate can the best possible method be?",
     right=2,
     choices=[
         (
             "It can reach 94% too",
-            "The teacher tells the model the true colour of the last frame. The camera cannot supply that.",
+            "The teacher tells the model the true colour of the previous frame. The camera cannot supply that.",
         ),
         (
             "It stays below 85%",
@@ -852,8 +860,8 @@ plots.light_results("Both cures beat the camera alone in all five repeats", accu
 # last frame, which the camera cannot supply. The numbers are the lowest and highest of five runs.
 
 # %% [markdown]
-# Each cure closes more than half of the gap, and the better decoder even beats the new training. No
-# method can reach the top bar, because only the teacher knows the true colour of the last frame.
+# Each cure removes more than half of the gap, and cure 2 is a little better than cure 1. No method can
+# reach the top bar, because only the teacher knows the true colour of the previous frame.
 #
 # ### What the cures cost
 #
@@ -863,8 +871,8 @@ plots.light_results("Both cures beat the camera alone in all five repeats", accu
 #
 # **Cure 1 can teach nonsense.** Suppose that half of the training texts are "New York"
 # and half are "Los Angeles". The true text is "Los Angeles", but the model samples "New", which is an equally
-# good start. At ε = 0 it is fed "New", and the loss still demands "Angeles". Let us count how often
-# training demands that pair.
+# good start. At ε = 0 it is fed "New", and the true next word is still "Angeles". Let us count how
+# often this happens.
 
 # %%
 rng = np.random.default_rng(0)  # we simulate 100,000 training examples
@@ -894,15 +902,18 @@ for epsilon in (1, 0.5, 0):
 # right answers, and the right next word depends on what was written.
 
 # %% [markdown]
-# At ε = 0 the model learns to ignore its first word, and writes "New Angeles". This danger arises when
-# several outputs are right, so that the next word must fit the model's own choice. A clip of the light
+# At ε = 0 the model learns to ignore its first word, so it often writes "New Angeles". This can happen
+# when a task has several right outputs. The right next word then depends on the word that the model
+# chose. A clip of the light
 # has only one right output.
 #
 # ### Written answer: advise a colleague
 #
 # *In words · 8 minutes · 2 points.* A colleague's model reads a noisy wrist sensor, and reports every
-# minute whether a person is asleep. It is also fed the previous minute's label. With true labels it is
-# 97% accurate, and your colleague wants to promise that to customers. Advise them in three or four sentences.
+# minute whether a person is asleep. It is also fed the previous minute's *label*, asleep or awake. With
+# true labels it is
+# 97% accurate, and your colleague wants to promise that to customers. Advise your colleague in three or
+# four sentences.
 #
 # *Rubric.* One point for explaining why 97% may mislead. One point for saying what to measure, and
 # what to compare it with.
@@ -922,11 +933,11 @@ for epsilon in (1, 0.5, 0):
 # |---|---|---|---|
 # | A harmless difference | The output is another right answer, such as "New York". | Count it as right. | [10](../2-train/10-real-words.ipynb) |
 # | Missing information | Even the best possible method has the gap. | Report the self-fed result. | [12](../3-diagnose/12-does-it-help.ipynb) |
-# | A shortcut | The model does better alone if it ignores the last token. | Try our two cures. | [13](../3-diagnose/13-transformers.ipynb) |
-# | Compounding | One planted error leads to an unfamiliar prefix, and more errors follow. | Let an expert show how to recover. | [18](../4-cure/18-ask-the-expert.ipynb) |
+# | A shortcut | The self-fed accuracy rises if the model ignores the last token. | Try our two cures. | [13](../3-diagnose/13-transformers.ipynb) |
+# | Compounding | Insert one error. The prefix is now unfamiliar, and more errors follow. | Train on examples that recover from errors. | [18](../4-cure/18-ask-the-expert.ipynb) |
 #
-# And what about DistilGPT-2? Its decoder was greedy too. If it samples instead, the same weights
-# hardly repeat. So a bad output alone does not prove that the training was at fault.
+# And what about DistilGPT-2? Its decoder was greedy too. With sampling, the same model almost never
+# repeats a phrase. So a bad output alone does not prove that the training was at fault.
 
 # %%
 for way in ("greedy", "sampled"):

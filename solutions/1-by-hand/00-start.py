@@ -69,7 +69,7 @@ MultipleChoice(
 # Most decoders are trained with teacher forcing. Using a trained model is called **inference**. At
 # inference nobody knows the true tokens, so the model must be self-fed.
 #
-# The model is therefore trained on true prefixes, but used on its own prefixes. This mismatch is
+# So the model trains on true prefixes, but later reads prefixes that it wrote itself. This mismatch is
 # called **exposure bias**. More generally, when a model gets a different kind of input at inference
 # than in training, the difference is called a **distribution shift**.
 #

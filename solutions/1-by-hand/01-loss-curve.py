@@ -51,7 +51,7 @@ MultipleChoice(
         ),
         (
             "The second, by far",
-            "The added loss depends on the factor by which p is divided. The first fall divides p by 1.1, and the second fall divides p by 10.",
+            "The first fall divides p by 1.1, and the second fall divides p by 10. Dividing by a larger number adds more loss.",
         ),
     ],
 )
@@ -347,8 +347,7 @@ Exercise(
 #
 # ## The matrix
 #
-# The next five lessons give one example for each of eight *cases*. We call this table of cases *the
-# matrix*.
+# This table, *the matrix*, lists eight *cases*. Lessons 02 to 06 give an example of each.
 #
 # | case | situation | the question | example | lesson |
 # |---|---|---|---|---|

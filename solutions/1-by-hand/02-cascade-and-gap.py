@@ -240,7 +240,7 @@ MultipleChoice(
     choices=[
         (
             "The difference of the two totals",
-            "The difference of the totals is the sum of the differences at each step, so we can see where the harm happens.",
+            "We can split the difference into one part for each step. The parts show which steps are harmed.",
         ),
         (
             "The ratio of the two totals",
@@ -266,7 +266,7 @@ print(f"gap per token: {gap / len(forced):.3f}")
 
 # %% [markdown]
 # **Verify.** Calculate the gap of each step. These gaps must add up to the gap of the whole word.
-# We keep extra decimal places when we add them, to keep rounding errors small.
+# We add with extra decimal places, so that rounding errors stay small.
 
 # %%
 step_gaps = self_fed - forced

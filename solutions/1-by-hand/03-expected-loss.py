@@ -291,8 +291,8 @@ plots.running_means(paid, expected(0.5))
 # | A | 0.9 | A |
 # | B | 0.2 | B |
 #
-# Steps 2 and 3 each have a coin, so there are four possible results. Two of them give the same
-# inputs, so the table has three rows. In the first row below, step 2 is fed A, so it writes A. The
+# Steps 2 and 3 each have a coin, so there are four possible results. Two results give the same inputs,
+# so the next table needs only three rows. In the first row below, step 2 is fed A, so it writes A. The
 # coin of step 3 then makes no difference.
 #
 # | coin of step 2 | coin of step 3 | inputs | probability |

@@ -163,7 +163,7 @@ print(f"loss at p = 1e-4: {loss:.3f}")
 # gradient is the product of two slopes:
 #
 # - How fast does the loss change with $p$? At $p = 0$, this slope is infinite.
-# - How fast does $p$ change with the weight? This slope is 0, because after a small change $p$
+# - How fast does $p$ change with the weight? This slope is 0. If we change the weight a little, $p$
 #   still rounds to 0.
 #
 # Infinity times 0 gives `nan`, which means "not a number". A weight that is updated with `nan`
@@ -191,7 +191,7 @@ print(f"with 1e-9 added: {-np.log(p + floor):.2f}")
 # should be finite.
 
 # %%
-print(f"round trip: {np.exp(-round(loss, 3)):.4f}")
+print(f"p, computed from the loss: {np.exp(-round(loss, 3)):.4f}")
 
 assert np.isclose(loss, -np.log(1e-4)) and np.isfinite(clamped)
 
@@ -287,7 +287,7 @@ def with_log_softmax(z_true, z_other):
 for way in (with_clamp, with_log_softmax):
     slope = (way(0.001, 30) - way(0, 30)) / 0.001
     print(f"{way.__name__}: loss {way(0, 30):.3f}, slope {slope:.1f}")
-print("1e-9 as a float16:", np.float16(1e-9))
+print("1e-9, stored in 16 bits:", np.float16(1e-9))
 
 # %% [markdown]
 # With clamping, the slope is 0, because $p$ is below the floor both before and after the change.

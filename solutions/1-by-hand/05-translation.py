@@ -197,8 +197,8 @@ Exercise(
 #
 # *Code · 6 minutes · 2 points.* A *corpus* is a collection of sentences. Write `corpus_perplexity`.
 # It takes a list with one numpy array for each sentence. Each array holds the $p$ of every step, so
-# the arrays differ in length. Return one perplexity for the whole corpus, in which every token
-# counts equally. There may be thousands of tokens. `np.concatenate` joins arrays.
+# the arrays differ in length. Return one perplexity for the whole corpus. Use the mean loss of all its
+# tokens. There may be thousands of tokens. `np.concatenate` joins arrays.
 
 
 # %% answer="corpus_perplexity"

@@ -144,8 +144,8 @@ Exercise(
 # ### Exercise: wait before you start
 #
 # *Code · 6 minutes · 2 points.* A *warm-up* is a first period of training in which ε stays at 1.
-# Write `warm_epsilon`, which returns ε for one epoch `k`. ε stays at 1 up to and including epoch
-# `warm_up`. After that, ε falls by `rate` each epoch, but never below `floor`.
+# Write `warm_epsilon`, which returns ε for one epoch `k`. If `k <= warm_up`, return 1. After that, ε
+# falls by `rate` each epoch, but never below `floor`.
 
 
 # %% answer="warm_epsilon"

@@ -314,7 +314,7 @@ print(f"cross_entropy, their mean: {cross_entropy(logits, true_tokens):.3f}")
 # real tokens of the batch. Return it as a tensor, because training needs its gradient.
 #
 # `cross_entropy` needs logits of shape (tokens, vocabulary), and true ids of shape (tokens,). Your
-# function must also work for very large logits.
+# function must also work when a logit is as large as 1000.
 
 
 # %% answer="masked_loss"
@@ -984,8 +984,8 @@ source, target = task.pair("538467")
 plots.LanesTable(task, models.run_lanes(model, task, source, target, epsilon=1.0, plant=2))
 
 # %% [markdown]
-# The table calls the forced run *Training*, and the free run *Inference*. Skip its last lines for
-# now, because the next section explains them.
+# The table calls the forced run *Training*, and the free run *Inference*. The next section explains its
+# last lines.
 #
 # One example can mislead us. So we now plant a 9 at step 2 of every held-out example, unless the
 # true digit there is 9. Then we compare the probability of the true digit at step 3, with and
@@ -1077,12 +1077,12 @@ for way, forced, own in [
 
 # %% [markdown]
 # More than half of the gap is left. Does this show that errors compound? To answer, we need to know
-# what gap a *perfect* model would have.
+# the gap of a model with perfect probabilities.
 #
 # We let our model sample an output for each source. Then we pretend that these samples are the
 # targets. The model's probabilities are exactly right for these targets, because the targets were
 # drawn from those probabilities. We call a model that is scored in this way the **null model**, or
-# *null*. It shows what we would measure if nothing were wrong.
+# *null*. It still makes errors, because its targets are random.
 
 # %%
 # demo: compare the model with the null model
@@ -1093,8 +1093,7 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
     )
 
 # %% [markdown]
-# The null model has an aligned gap too, and it is usually larger than our model's gap. Why does a
-# perfect model have a gap?
+# The null model has an aligned gap too, and it is usually larger than our model's gap. Why?
 #
 # Suppose that the model is unsure whether a digit is 3 or 5. After that step, the forced run is fed
 # the digit that the target really has, 3 or 5. Knowing this digit helps it to predict the later

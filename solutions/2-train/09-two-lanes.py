@@ -39,8 +39,8 @@ live_lab()
 
 # %% [markdown]
 # When the model has become good, press **Pause**. Type 538467 in the text box, and press Enter.
-# Move the slider **plant a mistake at** to step 2, which replaces that step's output with a wrong
-# token. Then lower ε to 0, and watch the two lanes become the same.
+# Set the slider “plant a mistake at” to 2. The lab replaces the output of step 2 with a wrong token.
+# Then lower ε to 0, and watch the two lanes become the same.
 #
 # The numbers and curves come from 200 held-out examples, decoded greedily.
 #
@@ -121,7 +121,8 @@ last, null = record.readings[-1], models.evaluate_null(model, task, held_out)
 print(f"aligned gap of our model:      {100 * last.aligned_gap:z.1f} points")
 print(f"aligned gap of the null model: {100 * null.aligned_gap:z.1f} points")
 plots.run_curves(
-    f"Aligned accuracy after the first error is {last.self_fed_aligned_recovery:z.0%} self-fed "
+    "With alignment, the accuracy after the first error is "
+    f"{last.self_fed_aligned_recovery:z.0%} self-fed "
     f"and {last.forced_aligned_recovery:z.0%} forced",
     {"ε = 1": record},
     "recovery",
@@ -271,16 +272,15 @@ for name, setup in models.TRIAL.items():
 # 1. **Teacher forcing gives higher exact match, on average.** Better recovery cannot make an output
 #    perfect, because recovery starts only after an error.
 # 2. **Its updates are faster,** because all the inputs are known in advance. With equal training
-#    time, teacher forcing also has the best aligned accuracy, on average.
+#    time, teacher forcing also has the best accuracy after alignment, on average.
 # 3. **Some tasks need the prefix.** In reversal, the source alone decides each digit, so a model
 #    loses little by ignoring its prefix. In captions and molecules, the next token depends on what
 #    the model has already written. On those tasks, training with no teacher fails almost
 #    completely. Lesson 12 shows why.
 #
-# **One number can mislead you.** In the lab, the box “At ε” has a second number, labelled “over
-# self-fed”. It is the accuracy at your ε minus the self-fed accuracy. Pause training, and drag ε to
-# 0. The number
-# becomes zero, because it now compares the self-fed run with itself. The model has not improved,
+# **Be careful with the number labelled “over self-fed”**, in the lab's box “At ε”. It is the accuracy
+# at your ε minus the self-fed accuracy. Pause training, and drag ε to 0. The number becomes zero,
+# because it now compares the self-fed run with itself. The model has not improved,
 # and its accuracy gap is unchanged.
 #
 # ## Another task, or your own
@@ -297,8 +297,8 @@ for name, setup in models.TRIAL.items():
 #
 # ## Write the measures
 #
-# You will now write the measures that count errors by position. Count the end token, but leave out
-# the padding. Every real token of a batch counts equally.
+# You will now write the measures that count errors by position. Include the end token, but not the
+# padding. Take one mean over all the real tokens of the batch.
 #
 # ### Exercise: read the lanes
 #

@@ -138,6 +138,10 @@ MultipleChoice(
     ],
 )
 
+# %% [markdown]
+# The next cell prints two new measures. *Edit distance* is the number of edits that an output needs.
+# A *3-gram* is three tokens in a row.
+
 # %%
 # demo: forced and free-running scores
 final = models.evaluate(model, task)
@@ -161,8 +165,7 @@ print(
 
 # %% [markdown]
 # The first two numbers come from a forced run. The free-running (self-fed) numbers describe what a
-# user would get. Two of them are new. *Edit distance* counts the edits that an output needs. A
-# *3-gram* is three tokens in a row. We return to both below.
+# user would get.
 #
 # **About three quarters of the accuracy gap disappears when the outputs are aligned.** That part of
 # the gap is a harmless difference, which is cause 1 in lesson 08. The remaining gap is about as
@@ -475,7 +478,7 @@ MultipleChoice(
             "What is each run fed at step 1?",
         ),
         (
-            "They will start apart, and then move together",
+            "They will start apart, and then come closer",
             "Both runs are fed the start token first, so they cannot start apart.",
         ),
         (
@@ -495,12 +498,12 @@ plots.by_position(forced, self_fed, outputs, targets)
 # The forced line is our baseline. It shows how hard each step is when the prefix is true. Late
 # steps are easy, and their target is often just the end token.
 #
-# By position, the self-fed line rises far above the baseline, as if errors were compounding. But
-# the aligned line counts edits in the same outputs, and it stays much closer to the baseline. Most
+# By position, the self-fed line rises far above the baseline, as if errors were compounding. The third
+# line, *aligned*, counts edits in the same outputs. It stays much closer to the baseline. Most
 # of the rise therefore comes from right sounds that are in the wrong position, because an earlier
 # sound was left out or added.
 #
-# Next we group the words by length. The left panel shows how many words have an error. The right
+# Next we group the words by length. The left panel shows the share of words with an error. The right
 # panel shows the edits per phoneme.
 
 # %%
@@ -632,8 +635,8 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
 # the outputs do not get worse, because greedy decoding depends only on which token is likeliest.
 #
 # Keep measuring perplexity, because it reveals both overfitting and too little training. But it
-# does not tell you how many words are right. So also **decode some held-out examples in the way
-# that your users will**. Choose the checkpoint whose outputs are best.
+# does not tell you how many words are right. You should also **decode some held-out examples, with your
+# users' decoding strategy**. Choose the checkpoint whose outputs are best.
 #
 # </details>
 #

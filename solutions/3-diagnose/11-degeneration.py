@@ -343,7 +343,8 @@ Exercise(
 # %% [markdown]
 # ## Loops
 #
-# DistilGPT-2 is a real language model, trained by teacher forcing. Here it continues a sentence,
+# DistilGPT-2 is a real *language model*: it predicts the next token of a text. It was trained by
+# teacher forcing. Here it continues a sentence,
 # first greedily and then by sampling. We forbid line breaks, because otherwise most of its loops
 # are empty lines. A **4-gram** is four tokens in a row.
 
@@ -595,12 +596,14 @@ plots.drift_by_place()
 
 # %% [markdown]
 # Look at phrase 6. After five right phrases, only one object is left, so this phrase is easy (blue
-# line). One planted hallucination makes it much harder (purple line). So here one error does lead
-# to another error. The cause could be compounding. It could also be a **shortcut**, which means
-# that the model relies on the true prefix instead of learning the task.
+# line). One planted hallucination makes it much harder (purple line). So here one error does lead to
+# another. Perhaps the prefix has become unfamiliar, which is compounding. Or perhaps the model uses a
+# **shortcut**: it relies on the true prefix instead of learning the task.
 #
-# At earlier phrases, the planted error has little effect. For the green line, the model chooses the
-# order of the objects, but we prevent its errors. Hallucinations still increase in the middle of
+# At earlier phrases, the planted error has little effect.
+#
+# For the green line, the model writes its own prefix, but we allow only right phrases in it.
+# Hallucinations still increase in the middle of
 # the caption, although the prefix has no errors. So the error rate can rise with the step even when
 # no errors compound.
 #
@@ -617,7 +620,7 @@ MultipleChoice(
         ),
         (
             "It continues, but leaves out an object",
-            "The model does not loop, but it stops too soon. The next cell shows how often.",
+            "The model does not loop, but it stops too soon. The next cell shows how seldom it names all the other objects.",
         ),
         (
             "It names all five other objects",
@@ -763,7 +766,7 @@ plots.severity()
         choices=[
             (
                 "The loop depends on greedy decoding",
-                "You cannot conclude more than that. The model may be perfect, or it may also need more training.",
+                "You cannot conclude more than that. The model may be perfect, or it may need more training.",
             ),
             (
                 "Sampling has removed the exposure bias",

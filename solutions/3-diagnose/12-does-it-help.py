@@ -65,7 +65,7 @@ print(f"forced {forced:z.3f}, self-fed {self_fed:z.3f}, loss gap {self_fed - for
 # The model wrote BA, which is wrong. But its error made the loss *lower*.
 #
 # The self-fed loss uses the probability of A at step 1, and then the probability of A *after B*.
-# The first number belongs to the string AA, and the second number belongs to the string BA. So the
+# The first is a step of the string AA, but the second is a step of BA. So the
 # self-fed loss does not measure the probability of any one string.
 #
 # </details>
@@ -565,11 +565,11 @@ plots.verdict("molecules")
 # position. Such an output often matches many tokens of the reference. A right caption can match
 # fewer tokens, because it may use a different order.
 #
-# **If only one output is right,** the source decides the next token, so the model needs its prefix
+# **If each source has one right answer,** the source decides the next token, so the model needs its prefix
 # less. Scheduled sampling improved recovery clearly on reversal, and very slightly on
 # pronunciation. But it did not give clearly fewer edits or more right outputs.
 #
-# **If many outputs are right,** the model needs its prefix to know which output it is writing.
+# **If a source has many right answers,** the model needs its prefix to know which output it is writing.
 # Suppose that the reference is "red star and blue circle". The model begins "blue circle and",
 # which is equally good. Its next target is still "blue circle", so we train it to repeat itself.
 # For the same reason, the model that we trained on 00 and 11 learned to write 01.
@@ -577,8 +577,8 @@ plots.verdict("molecules")
 # ### The control: one right order
 #
 # If this explanation is right, the harm should disappear when the model can predict the reference's
-# order. A **control** is an experiment that removes the suspected cause. Our random order was the
-# worst case for scheduled sampling. So we train again with references in one fixed order: red
+# order. A **control** is an experiment that removes the suspected cause. We suspect the random order,
+# so we train again with references in one fixed order: red
 # objects first, then blue objects, and so on.
 #
 # With a fixed order, the task is so easy that the model has almost no errors to recover from. We
@@ -702,7 +702,7 @@ Exercise(
 # |---|---|
 # | `models.TRIAL["…"]` | `reversal`, `pronunciation`, `captions` or `molecules` |
 # | `floor` | the lowest ε |
-# | `decay` | the fraction of all the updates during which ε falls. After them, ε stays at `floor` |
+# | `decay` | how long ε falls. With 0.5, it reaches `floor` halfway through training |
 # | `steps` | the number of updates (the stored runs have 1,000) |
 # | `seed` | try a second seed before you believe a small difference |
 

@@ -257,8 +257,8 @@ compare(unmasked)
 # <details><summary>What happened</summary>
 #
 # The model learned to copy the next input. Validation does not reveal this, because validation also
-# supplies the true inputs. At inference, there is no next input to copy. (The copying is not
-# perfect, so the loss for “teacher” is above the average.)
+# supplies the true inputs. At inference, there is no next input to copy. (It copies some words, such as
+# “teacher”, less well than others.)
 #
 # This is a bug, and not exposure bias. The loop has a high loss even though it is fed a *true*
 # prefix.
@@ -269,8 +269,8 @@ compare(unmasked)
 #
 # *Code · 15 minutes · 2 points.* A chat model is trained on a 1-D tensor `tokens`, which holds a
 # prompt and then a reply. The prompt has `prompt_length` tokens (at least one). The model is fed
-# `tokens` unchanged, so we shift the targets instead. The target at each position is the next
-# token.
+# `tokens` unchanged, so we shift the targets instead. Each position predicts the next token, but we
+# score only the reply.
 #
 # Write `reply_labels`, which returns these targets in a new tensor of the same length. If the next
 # token is part of the reply, that token is the position's target. Put −100 at all the remaining
@@ -385,7 +385,7 @@ Exercise(
 
 # %% forecast="two-pass-inputs"
 MultipleChoice(
-    "Suppose that both methods guess greedily and get the same coin tosses. Do two passes feed the model the same inputs as the loop?",
+    "Suppose that both methods guess greedily and get the same coin tosses. Does the two-pass method feed the same inputs as the loop?",
     right=2,
     choices=[
         (
@@ -724,7 +724,7 @@ plots.comparison("star")
                 "The loop's choices have no gradients either. The harm comes from inputs that do not fit their targets.",
             ),
             (
-                "No, because on two tokens it equals the loop",
+                "No. With only two tokens, both methods feed the same inputs",
                 "Step 2 is still fed the model's own token, and it is still scored against the reference.",
             ),
         ],
@@ -736,7 +736,7 @@ plots.comparison("star")
 #
 # - The shift is teacher forcing. With the causal mask, one pass equals the loop at ε = 1.
 # - Without the shift or without the mask, the forced loss gets *better*, but generation fails.
-# - The teacher's tokens can be a shortcut. The model may then learn the hard step very late.
+# - The teacher's tokens can be a shortcut. The model may then need much longer to learn the hard step.
 #
 # ## Further reading
 #

@@ -148,7 +148,7 @@ MultipleChoice(
 #
 # *Code · 15 minutes · 2 points.* Write `peeks`. Here there is no source. `score(target)` takes a
 # numpy array of token ids, and returns an array with one row for each token. Add 1 to the token at
-# index `t`. Return whether this changes any row that must not depend on that token.
+# index `t`. By the rule above, some rows must not depend on that token. Return `True` if any of them changes.
 
 
 # %% answer="peeks"
@@ -325,7 +325,7 @@ known = models.ExposureBias(seed=0)
 diagnose(known.score, known.generate, known.pairs, eos=models.END, decode=known.decode)
 
 # %% [markdown]
-# The third argument is a list of held-out **pairs**, each made of a source and its target. Always
+# The third argument of `diagnose` is a list of held-out **pairs**, each made of a source and its target. Always
 # pass the id of the end token as `eos`. The function passed as `decode` turns ids into text.
 #
 # In the report, a gap of 22 ± 4 points means that the true gap probably lies between 18 and 26. The
@@ -577,8 +577,8 @@ if gpt:
 # `diagnose_hugging_face` writes both paths for you. It takes a Hugging Face model, its
 # tokenizer, and pairs of texts. `settings` holds the options
 # that you use for generation. The option below lowers the probability of tokens that have already
-# occurred. **What will it do to a list with commas?** If the report finds `parts-at-repeat`, the
-# two paths first differ where a token repeats.
+# occurred. **What will it do to a list with commas?** The label `parts-at-repeat` means that the two
+# paths first differ where a token repeats.
 
 # %%
 # demo
@@ -588,8 +588,8 @@ if gpt:
     print(diagnose_hugging_face(gpt, tokenizer, texts, eos=twenty, settings=settings))
 
 # %% [markdown]
-# The aligned gap is 100 points here, because every extra token counts as an error, and an accuracy
-# cannot fall below 0. Now try a model of your own.
+# These outputs have so many extra tokens that their aligned accuracy is 0%. That is why the aligned gap
+# is 100 points. Now try a model of your own.
 #
 # ## Self-test
 

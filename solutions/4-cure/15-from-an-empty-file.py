@@ -921,7 +921,7 @@ Exercise(
 )
 
 # %% [markdown]
-# ## Its two gaps
+# ## Your model's two gaps
 #
 # The training loss is measured with teacher forcing. To see how the model does alone, we also need
 # a self-fed run (or *free run*), in which the decoder reads its own tokens. The **loss gap** is the

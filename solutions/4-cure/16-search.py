@@ -83,8 +83,8 @@ MultipleChoice(
 # 2. Score each candidate by the product of *all* its tokens' probabilities.
 # 3. Keep the `width` best candidates. Several may come from the same prefix.
 #
-# **What is the smallest width that finds the likeliest output? At which step do narrower beams drop
-# its prefix?**
+# **What is the smallest width that finds the likeliest output? With a smaller width, at which step is
+# that output dropped?**
 
 # %%
 explore(lambda width: plots.beam_tree(tree, width), width=slider("width", 1, 1, 5, step=1))
@@ -863,7 +863,7 @@ explore(
 # n-gram is $n$ words in a row.
 #
 # 1. For each $n$ from 1 to 4, find the **precision**: the fraction of the output's n-grams that are
-#    in the reference. If the reference has an n-gram only twice, count at most two matches for it.
+#    in the reference. Count an n-gram at most as many times as it appears in the reference.
 #    This limit is called *clipping*.
 # 2. Multiply the four precisions, and take the fourth root. This is their *geometric mean*.
 # 3. A very short output can easily have high precision. Let $c$ be the number of words in the

@@ -644,19 +644,19 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # - A **relabelled** target is the frame that the simulator computes from the model's *own* frame.
 #   This method is called DAgger (lesson 18).
 #
-# The stored results below use five seeds that were not used to tune the cures. The baseline,
-# labelled **more forcing**, is ordinary training for the same time as the cures.
+# The stored results below use five seeds that were not used to tune the cures. Two rows use no cure.
+# *Teacher forcing* is the model before any cure. The baseline, **more forcing**, continues its training
+# for as long as the cures take.
 #
 # The table compares relabelling with four other methods. The score of a method is the percentage of
 # its rollouts that stay in bounds. The **lead** is relabelling's score minus the other method's
 # score, averaged over the seeds. Five seeds give only an estimate, so the **95% interval** shows
 # the range in which the true lead probably lies. If that range includes 0, the result is
-# *undecided*. The row *teacher forcing* is the model after ordinary training, and *more forcing*
-# has trained for longer.
+# *undecided*. With so few seeds, the formula can give an end above 100.
 #
-# The last two rows use *more forcing* with a **filter**, which smooths each predicted frame. We
-# tried two filters. The weak filter removes the mean height and the smallest bumps, so its row is
-# labelled "both removed". The strong filter, labelled "wider cut", also removes larger bumps.
+# The last two rows use *more forcing* with a **filter**, which smooths each predicted frame. The weak
+# filter ("both removed") subtracts the frame's mean and removes the smallest bumps. The strong filter
+# ("wider cut") also removes larger bumps.
 #
 # In the figure, "rollout from the start" is cure 2. *Late motion* is how much the wave changes
 # between frames near the end of a rollout. The true wave has a late motion of 1. The colours show
@@ -672,8 +672,8 @@ plots.comparison("waves")
 #
 # **Noise and relabelling both keep every rollout in bounds.** Noise has the advantage that it needs
 # no simulator. Both cures teach the model to remove errors, and this costs a little accuracy on
-# clean inputs. The stored results show this in the error one frame ahead. That error is *larger*
-# for both cures than for the baseline, so ordinary validation would have rejected both cures.
+# clean inputs. Both cures predict the very next frame *less* well than the baseline, so ordinary
+# validation would have rejected them.
 #
 # Stale targets also keep the rollouts in bounds, but only because the wave almost stops. Cure 2 is
 # not clearly better than the baseline.
@@ -686,10 +686,10 @@ plots.comparison("waves")
 # </details>
 #
 # The next sliders choose among stored models, all trained with one seed for about the same time.
-# Scheduled sampling lowered ε from 1 to the slider's value during training. The figure always shows
+# During training, ε fell from 1 to the value on the first slider. The figure always shows
 # a self-fed rollout. **Which settings keep all the rollouts in bounds? With which of those settings
-# does the forecast stay close to the true wave for longest?** The figure counts frames as *forecast
-# well* until the error first reaches 0.5.
+# does the forecast stay close to the true wave for longest?** The figure counts the frames before the
+# error first reaches 0.5.
 
 
 # %%

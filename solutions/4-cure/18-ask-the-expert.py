@@ -57,7 +57,7 @@ for _ in range(5):
     states = torch.cat([states, road.drive(road.expert).flatten(0, 1)])
     clone.fit(states, road.expert(states))
 
-print(f"The expert never strays further than {states[:, 0].abs().max():.2f}. The edge is at 1.")
+print(f"The expert stays within {states[:, 0].abs().max():.2f} of the middle. The edge is at 1.")
 plots.cars_on_the_road(road.drive(clone, cars=20, steps=100), "The clone")
 
 # %% [markdown]
@@ -317,7 +317,7 @@ plots.comparison("fog")
 # model, which has only one linear layer, succeeds, but only if it trains without fog.
 #
 # The *shaky expert* makes half of its turns at random, but still gives correct labels. A clone of
-# this expert does nearly as well as DAgger. Both methods supply **labels for the states that follow
+# this expert also keeps most cars on the road. Both methods supply **labels for the states that follow
 # an error**.
 #
 # </details>
@@ -395,7 +395,7 @@ MultipleChoice(
         ),
         (
             "The student that commits",
-            "The reverse KL grows a lot when the student gives a high probability to a bad token. Here, leaving out a good token adds less.",
+            "The reverse KL grows a lot when the student gives a high probability to a bad token. Here, it grows less when the student gives a low probability to a good token.",
         ),
         (
             "Neither, because the two values are equal",
@@ -745,8 +745,9 @@ plots.comparison("distil")
 # <details><summary>How to read the results</summary>
 #
 # On-policy distillation beats these two longer runs (*more forcing* and *true, reverse, for
-# longer*) by a few percentage points, but its molecules have a lower likeness. When we compare at
-# equal likeness, the student's own prefixes are no better than true prefixes (see `docs/cures.md`).
+# longer*) by a few percentage points, but its molecules have a lower likeness. We also compared two
+# students whose molecules have the same likeness. Then on-policy distillation had no lead (see
+# `docs/cures.md`).
 #
 # </details>
 #

@@ -165,7 +165,7 @@ MultipleChoice(
         ),
         (
             "It is right on average, but varies far more",
-            "Each update makes all of its samples much more likely, whether they are good or bad. This random effect hides the small difference between rewards of 10 and 11.",
+            "Each update makes all of its samples much more likely, whether they are good or bad. The samples are random, so these large changes are random too. They hide the small difference between rewards of 10 and 11.",
         ),
     ],
 )
@@ -336,8 +336,8 @@ Exercise(
 
 # %% [markdown]
 # We start from a stored model that writes molecules. The reward is 1 if the chemistry library rdkit
-# finds a sample valid, and 0 otherwise. The loop below trains on the model's own samples. We will
-# use its argument `also` later.
+# finds a sample valid, and 0 otherwise. The loop below trains on the model's own samples. Ignore the
+# argument named `also` for now.
 
 # %%
 # demo: the loop
@@ -621,7 +621,7 @@ plots.comparison("reward")
 # and what you would change.
 #
 # *Rubric.* One point for describing a way to hack this reward, and a measurement that would reveal
-# it. One point for proposing a fix, and a simple method to compare the fix with.
+# it. One point for proposing a fix, and naming a simpler method that it should beat.
 
 # %% [markdown] written="read_the_curve" points=2
 # A summary that says almost nothing cannot contradict the article, so I suspect that the model now

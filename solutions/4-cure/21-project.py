@@ -56,8 +56,8 @@ print(f"{len(task.train)} pairs to train on, and {len(task.held_out)} held out")
 
 # %% [markdown]
 # Choose your measure before you see any result. The function `success` gives the fraction of greedy
-# outputs that are exactly right. If your task has many right outputs, write your own test. Use it
-# wherever this lesson uses `task.is_right`, and as the reward.
+# outputs that are exactly right. If your task has many right outputs, write your own test. Replace
+# every `task.is_right` in this notebook with your test.
 
 
 # %%
@@ -182,8 +182,8 @@ course.diagnose(
 # then tries the cure and two **baselines**: beam search, and longer training (*more forcing*).
 # Longer training gets as much processor time as the cure.
 #
-# The printed table has one column for each seed. Each of the last three rows ends with a 95%
-# interval for the cure's score minus that row's score. The word *worse* there means that the cure
+# The printed table has one column for each seed. The last three rows also show the cure's lead over
+# that method, as a 95% interval. The word *worse* there means that the cure
 # did worse than that row.
 
 # %%

@@ -146,7 +146,7 @@ def words():
 
 def test_the_word_lab_says_where_a_word_comes_from(words):
     words.another.click()
-    assert "chosen because it has an error" in words.view.value
+    assert "the model pronounces it wrongly" in words.view.value
     words.typed.value = f" {words.task.train_words[0].upper()} "
     assert "is in the training set" in words.view.value and "<b>Training</b>" in words.view.value
     words.typed.value = "blorptastic"
