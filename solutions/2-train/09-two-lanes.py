@@ -4,7 +4,7 @@
 # **What happens if you take the teacher away while the model is still learning?**
 #
 # In this lesson you control ε while a real model trains. You will run three experiments, and then
-# write the code that measures the results. The lesson takes about <!--time 09-->90 minutes<!---->.
+# write the code that measures the results. The lesson takes about <!--time 09-->95 minutes<!---->.
 
 # %%
 import torch

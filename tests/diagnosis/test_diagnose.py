@@ -139,13 +139,13 @@ def test_the_report_holds_the_evidence_the_plot_and_the_advice():
     for k, accuracy in report.probe.after.items():
         assert accuracy[k] == report.probe.forced[k]
         assert accuracy[9] < report.probe.forced[9] - 0.1
-    assert "one output is right" in str(report) and report.advice in str(report)
+    assert "with one reference" in str(report) and report.advice in str(report)
     assert "<img" in report._repr_html_()
 
 
 def test_an_output_cut_off_without_an_end_is_reported():
     report = diagnose(FRAGILE.score, lambda s, p: [3] * 50, PAIRS)
-    assert "never end" in str(report)
+    assert "have no end token" in str(report)
 
 
 def test_the_report_shows_exact_match_lengths_the_worst_and_the_first_disagreement():

@@ -261,7 +261,7 @@ def test_what_could_not_be_used_always_gets_a_note(tmp_path):
                 FILE: Paper(root, world_loss="world_loss = 1")
                 .delete("cat_gap")
                 .delete("cat_gap-check")
-                .delete("example-3-putting-a-number-on-the-harm-9")
+                .delete("example-3-measuring-the-harm-9")
             },
             "not have cat_gap",
         ),
