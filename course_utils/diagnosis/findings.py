@@ -84,8 +84,8 @@ FAULTS: dict[str, tuple[str | None, str]] = {
     "parts-at-repeat": (
         "mismatch",
         "Turn off the settings that forbid repeats, such as repetition_penalty and "
-        "no_repeat_ngram_size. The right output needs those repeats. If an output has 1 "
-        "where it should have 1 1, look for code that joins equal tokens.",
+        "no_repeat_ngram_size. The right output needs those repeats. If a doubled token "
+        "comes out only once, look for code that joins equal tokens.",
     ),
     "token-suppressed": (
         "mismatch",

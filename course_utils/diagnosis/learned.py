@@ -102,8 +102,8 @@ def source_unused(paths: Paths, free: list[ProbeRun], checks: list[str]) -> Iter
     is_deaf = all(a.distance(b, len(a.true)) <= SAME_SHAPE / 10 for a, b in scored)
     is_fluent = _is_fluent(free)
     seen = (
-        f"The forced loss per token is {own:.3f}. To test whether the model reads its source, "
-        f"we gave it a wrong source. The loss was then {swapped:.3f}."
+        f"We gave the model a wrong source in {len(swaps)} pairs, to test whether it reads its "
+        f"source. Their forced loss per token went from {own:.3f} to {swapped:.3f}."
     )
     if ignored := is_deaf or (is_fluent and swapped - own < 0.02 * own):
         yield finding("ignores-source", seen)

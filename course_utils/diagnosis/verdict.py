@@ -145,7 +145,7 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
             finding(
                 "slips-out-of-line",
                 f"In total, the outputs leave out {fates.count('missing')} tokens and add "
-                f"{fates.count('extra')}, which shifts the right tokens to other positions. "
+                f"{fates.count('extra')}, which moves correct tokens to wrong positions. "
                 f"{after}",
             )
         )

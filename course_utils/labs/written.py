@@ -11,7 +11,7 @@ from ..support.kernel import is_grading
 from .panel import Panel, button, notice, paragraph
 
 NO_SOLUTIONS = "This copy of the course has no model answers. Compare yours with the rubric."
-INVITATION = "Write your answer in the cell above and save. Then compare it with a model answer."
+INVITATION = "Write your answer in the cell above and save. Then compare it with an example answer."
 
 
 class ModelAnswer(Panel):

@@ -23,7 +23,7 @@ def error_growth(slip: float, steps: int = 100) -> Picture:
         f"{lost.sum():.1f} if it never does",
         "The error rate stays flat if the model recovers. "
         f"It climbs to {lost[-1]:.0%} if the model never recovers. "
-        f"For both, {1 - lost[-1]:.0%} of outputs are still clean at the end.",
+        f"For both, {1 - lost[-1]:.0%} of outputs have no error at the end.",
         (8.4, 3.2),
         ncols=2,
     )

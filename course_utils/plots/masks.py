@@ -44,7 +44,7 @@ def agreement_with_loop(shares: Any) -> Picture:
     exact = int(np.cumprod(shares == 1).sum())
     picture, axes = new_picture(
         f"The first {exact} inputs are those of the loop, in every word",
-        f"Bars of agreement by step: {shares.round(2)}.",
+        f"Bars of agreement by step: {shares.round(3)}.",
         (7.2, 3.0),
     )
     steps = np.arange(1, len(shares) + 1)

@@ -86,7 +86,7 @@ explore(plots.loss_curve, p=slider("p", 0.9, low=0.01))
 # the loss smaller.
 
 # %% [markdown]
-# The second change costs far more. The loss is large when the model is sure of a wrong token.
+# The second change adds far more loss. The loss is large when the model is sure of a wrong token.
 #
 # The probability of a whole sequence is the product of the probabilities of its steps. A logarithm
 # turns a product into a sum, so the loss of a sequence is the sum of the losses of its steps.
@@ -132,8 +132,8 @@ Exercise(
 )
 
 # %% [markdown]
-# To **feed** a token to a step is to give it as the input. A model should write HELLO, but at step 2 it
-# says A. Which token should we feed to step 3: the true E, or the model's own A?
+# We **feed** each step one token as its input. Suppose that the right output is HELLO, but the model
+# says A at step 2. Which token should we feed to step 3: the true E, or the model's own A?
 #
 # ![Two runs of a model that should write HELLO. Both say A at step 2. The forced run goes on with L, L, O. The self-fed run goes on with P, P, Y.](attachment:teacher_forcing.png)
 #
@@ -279,7 +279,7 @@ Exercise(
 #
 # To toss the coin, we draw a number between 0 and 1. If the number is below ε, we feed the true token.
 #
-# Suppose that a step costs 0.9 after the true token, and 1.6 after the model's own token. The step's
+# Suppose that a step has a loss of 0.9 after the true token, and 1.6 after the model's own token. The step's
 # average loss over many tosses is the **expected loss**, $\varepsilon \times 0.9 + (1 - \varepsilon)
 # \times 1.6$.
 # **Lower ε. The loss rises, but has the model become worse?**
@@ -403,20 +403,23 @@ Exercise(
 # %% [markdown]
 # ## 5. Train a model, and watch it fail
 #
-# Now we train a real model. We chose its task because it shows the problem clearly.
+# We chose the next task because it shows the problem clearly.
 #
 # A camera films a traffic light in clips of 40 frames. The light is green (+1) or red (−1). From one
 # frame to the next, it keeps its colour with probability 0.95. For each frame, the camera gives a
-# number, called its *reading*. This is +1 or −1, plus a random error (*noise*) of typical size 2. The
+# number, called its *reading*. The reading is the true colour plus a random error, called *noise*. The
+# noise has a typical size of 2. The
 # model must report the colour in every frame, so each frame is a step and
 # each colour is a token.
 #
-# One weight says how much the model trusts the camera. The other says how much it trusts the *last
+# The model has two weights. One says how much the model trusts the camera. The other says how much it
+# trusts the *last
 # token*, which is the token that it was just fed.
 #
 # $$\text{score} = w_\text{camera} \times \text{reading} + w_\text{last} \times \text{last token}$$
 #
-# A score of $\log 3$ means that green is three times as likely as red. In this lesson, a **decoder** is
+# A positive score means that green is likelier than red. A score of $\log n$ means that green is $n$
+# times as likely. In this lesson, a **decoder** is
 # a rule that picks a token. Ours is **greedy**: it picks the likelier colour.
 
 
@@ -616,7 +619,8 @@ explore(show_clips, first=slider("first clip shown", 58, low=1, high=100, step=3
 #
 # The weights explain why. After green, the score is about 0.5 × reading + 3. Only a reading below −6
 # would make the model say red, and that is rare. The model has learned a **shortcut**: copy the last
-# token. Copying the teacher is almost always right, but copying yourself only repeats your first guess.
+# token. Copying a true token is almost always right. But a model that copies its own token only repeats
+# its first guess.
 #
 # ### Exercise: measure the gap
 #
@@ -699,7 +703,8 @@ print(f"after ten times the training: w_camera = {longer.camera:.2f}, w_last = {
 print(f"log 19 = {np.log(19):.2f}")
 
 # %% [markdown]
-# More training does not help. After a true green, green is 19 times as likely as red (0.95 against 0.05). So
+# More training does not help. The light is 19 times as likely to keep its colour as to change it (0.95
+# against 0.05). So
 # the ideal $w_\text{last}$ for a forced run is $\log 19$, and training has already found it. But the
 # model's own tokens do not deserve that much trust.
 #
@@ -719,8 +724,7 @@ explore(show_trust, w_last=slider("w_last", 2.9, low=0, high=3, step=0.1))
 # <details><summary>Compare with what you found</summary>
 #
 # The self-fed accuracy is highest when $w_\text{last}$ is near 1. Training chose about three times as
-# much. The forced accuracy is lower near 1, so forced validation prefers the weight that is worse in
-# use.
+# much. The larger value has the better forced accuracy, so forced validation would choose the wrong value.
 #
 # </details>
 #
@@ -779,8 +783,8 @@ explore(
 #
 # We can also keep the teacher-forced weights, and change the decoder. The greedy decoder turns "probably
 # green" into "green", and forgets its doubt. A better decoder keeps a probability for each colour, and
-# updates both at every frame. One reading that suggests red cannot change its answer, but several
-# together can.
+# updates both at every frame. One red reading is not enough to change this decoder's answer, but
+# several red readings are enough.
 
 
 # %%
@@ -796,7 +800,7 @@ for reading in [-2] * 7:  # and then every reading suggests red
     print(f"greedy says {greedy:+}, and the better decoder is {belief:.0%} sure of green")
 
 # %% [markdown]
-# We now compare all the methods, and repeat the experiment five times. We know how the clips are made,
+# We compare all the methods in five runs. We know how the clips are made,
 # so we can also build the best possible method. It uses only the current and earlier readings.
 
 # %% forecast="sitting-limit"
@@ -867,12 +871,13 @@ plots.light_results("Both cures beat the camera alone in all five repeats", accu
 #
 # **Cure 2 must follow every possible prefix.** Our model remembers only one token, so two cases are
 # enough. A language model reads its whole prefix. With 50,000 tokens, there are already 2.5 billion
-# prefixes of two tokens. **Beam search** is the cheap version, which keeps only the few likeliest prefixes.
+# prefixes of two tokens. **Beam search** is a cheaper form of cure 2. It keeps only the few likeliest prefixes.
 #
 # **Cure 1 can teach nonsense.** Suppose that half of the training texts are "New York"
-# and half are "Los Angeles". The true text is "Los Angeles", but the model samples "New", which is an equally
-# good start. At ε = 0 it is fed "New", and the true next word is still "Angeles". Let us count how
-# often this happens.
+# and half are "Los Angeles". In one example, the true text is "Los Angeles". The model samples "New",
+# which is an equally
+# good start. At ε = 0 it is fed "New", and the true next word is still "Angeles". When the model is fed
+# "New", how often is the true next word "Angeles"?
 
 # %%
 rng = np.random.default_rng(0)  # we simulate 100,000 training examples
@@ -1011,7 +1016,7 @@ for way in ("greedy", "sampled"):
         choices=[
             (
                 "Writing stories, where many different stories are good",
-                "The model may begin a different good story, and the loss still demands the rest of the true one.",
+                "The model may begin a different story that is also good. But the loss still uses the next word of the training story.",
             ),
             (
                 "Reporting from a noisy microphone whether a machine is on",

@@ -208,7 +208,7 @@ MultipleChoice(
     choices=[
         (
             "Exactly 0",
-            "The exact product has about 600 zeros after the decimal point. A Python float can store a number with only about 320 such zeros, so the product is rounded to 0. Adding the losses avoids this problem.",
+            "The exact product has about 600 zeros after the decimal point. A Python float cannot store a number with more than about 320 such zeros, so the product is rounded to 0. Adding the losses avoids this problem.",
         ),
         (
             "A tiny positive number",
@@ -347,7 +347,7 @@ Exercise(
 #
 # ## The matrix
 #
-# This table, *the matrix*, lists eight *cases*. Lessons 02 to 06 give an example of each.
+# Lessons 02 to 06 study eight situations, called *cases*. We call their table *the matrix*.
 #
 # | case | situation | the question | example | lesson |
 # |---|---|---|---|---|

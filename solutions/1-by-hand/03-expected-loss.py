@@ -238,7 +238,7 @@ Exercise(
 
 # %% forecast="tosses-needed"
 MultipleChoice(
-    "After 100 tosses, the mean loss typically differs from the expected loss by about 0.035. How many tosses reduce this error to about 0.0035?",
+    "After 100 tosses, the mean loss typically differs from the expected loss by about 0.035. How many tosses reduce this difference to about 0.0035?",
     right=2,
     choices=[
         (
@@ -291,8 +291,9 @@ plots.running_means(paid, expected(0.5))
 # | A | 0.9 | A |
 # | B | 0.2 | B |
 #
-# Steps 2 and 3 each have a coin, so there are four possible results. Two results give the same inputs,
-# so the next table needs only three rows. In the first row below, step 2 is fed A, so it writes A. The
+# Steps 2 and 3 each have a coin, so there are four possible results. Two of the four give the same
+# inputs, so they share a row in the next table. In the first row below, step 2 is fed A, so it writes
+# A. The
 # coin of step 3 then makes no difference.
 #
 # | coin of step 2 | coin of step 3 | inputs | probability |

@@ -156,7 +156,7 @@ loss = 4 * np.log(10)
 print(f"loss at p = 1e-4: {loss:.3f}")
 
 # %% [markdown]
-# **2. Try $p = 0$,** because a computer rounds a small enough probability to 0. The loss is then
+# **2. Try $p = 0$.** If a probability is very small, a computer rounds it to 0. The loss is then
 # infinite. The update also goes wrong.
 #
 # An update needs the **gradient**, which says how fast the loss changes when a weight changes. The

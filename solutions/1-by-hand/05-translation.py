@@ -287,7 +287,7 @@ Exercise(
 
 # %% forecast="trace-step-three"
 MultipleChoice(
-    "Step 3 of the decoder uses three things. The first is the context. The second is the hidden state after the decoder was fed start and 7. The third is the token that is fed at step 3. How many of these things differ between the two runs?",
+    "Step 3 of the decoder uses three things. They are the context, the hidden state after step 2, and the token that is fed at step 3. How many of these things differ between the two runs?",
     right=2,
     choices=[
         ("None", "The forced run is fed the true token, so it is not fed the 9."),

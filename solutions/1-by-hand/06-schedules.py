@@ -232,7 +232,7 @@ Exercise(
 # |---|---|---|
 # | linear | $\max(\text{floor},\; 1 - \text{rate} \cdot k)$ | the rate and the floor |
 # | exponential | $b^{\,k}$ | a base $b$ just below 1 |
-# | inverse sigmoid (shaped like a backwards S) | $d \,/\, (d + e^{k/d})$ | a delay $d$ of at least 1 |
+# | inverse sigmoid (shaped like a backwards S) | $d \,/\, (d + e^{k/d})$ | a delay $d \ge 1$, which keeps ε high for longer |
 #
 # In unit 2, $k$ counts updates instead of epochs.
 #
@@ -285,7 +285,8 @@ explore(
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# Only the linear schedule reaches 0. The other two only approach 0. The inverse sigmoid starts at
+# Only the linear schedule reaches 0. The other two only approach 0, although the title may round them
+# to 0.00. The inverse sigmoid starts at
 # $d/(d+1)$, which is clearly below 1 when the delay is small.
 #
 # </details>
@@ -371,7 +372,10 @@ Exercise(
         right=2,
         choices=[
             ("0.9", "That would feed the model's own token nine times out of ten."),
-            ("0.1", "The setting is the probability of the model's own token, which is 1 − ε."),
+            (
+                "0.1",
+                "The setting is the probability of feeding the model's own token, so it equals 1 − ε.",
+            ),
             ("1 / 0.9", "That number is more than 1, so it cannot be a probability."),
         ],
     ),

@@ -29,8 +29,9 @@ recall_cards()
 # ## Drills
 #
 # The map below has one box for each case in the [matrix of lesson
-# 01](01-loss-curve.ipynb#The-matrix). A case is *mastered* when you solve two of its problems in a
-# row. You must solve each problem at the first try, without pressing *Show the calculation*. If you
+# 01](01-loss-curve.ipynb#The-matrix). A case is *mastered* when you solve two of its problems, one
+# after the other. You must solve each problem at the first try, without pressing *Show the
+# calculation*. If you
 # skip a problem or get it wrong, a similar problem soon follows. **Can you master all eight
 # cases?**
 #

@@ -1011,8 +1011,8 @@ for name, pairs in {"5 3 8 4 6 7": [(source, target)], f"mean of {len(others)}":
 # %% [markdown]
 # <details><summary>What the result means</summary>
 #
-# On average, the true digit loses much of its probability. The model does not need the previous
-# token, because the source alone decides the answer. But in training, the previous token was always
+# On average, the true digit loses much of its probability. The source alone decides the answer, so a
+# model could manage without the previous token. But in training, the previous token was always
 # true. That token helped the model to find its position in the source, so the model learned to rely
 # on it.
 #
@@ -1082,7 +1082,7 @@ for way, forced, own in [
 # We let our model sample an output for each source. Then we pretend that these samples are the
 # targets. The model's probabilities are exactly right for these targets, because the targets were
 # drawn from those probabilities. We call a model that is scored in this way the **null model**, or
-# *null*. It still makes errors, because its targets are random.
+# *null*. It still makes errors, because a sampled target does not always have the likeliest token.
 
 # %%
 # demo: compare the model with the null model
@@ -1093,7 +1093,7 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
     )
 
 # %% [markdown]
-# The null model has an aligned gap too, and it is usually larger than our model's gap. Why?
+# The null model has an aligned gap too, usually even larger than our model's. Why does it have any gap?
 #
 # Suppose that the model is unsure whether a digit is 3 or 5. After that step, the forced run is fed
 # the digit that the target really has, 3 or 5. Knowing this digit helps it to predict the later

@@ -137,8 +137,8 @@ plots.run_curves(
 # outputs.
 #
 # The whole gap comes from the steps after the first error. Recovery measures those steps. The
-# figure's forced line is our **baseline**, which means the result that we compare against. It shows
-# the accuracy after the first error when the model is not fed its errors.
+# figure's forced line is our **baseline**, which means the result that we compare against. The forced
+# run makes errors too, but it is never fed them.
 #
 # </details>
 #
@@ -216,7 +216,7 @@ MultipleChoice(
     right=1,
     choices=[
         (
-            "Get tokens right after an error",
+            "Write correct tokens after an error",
             "The ε = 0 model has practised continuing after an error. The teacher-forced model has never practised this.",
         ),
         (
@@ -273,12 +273,12 @@ for name, setup in models.TRIAL.items():
 #    perfect, because recovery starts only after an error.
 # 2. **Its updates are faster,** because all the inputs are known in advance. With equal training
 #    time, teacher forcing also has the best accuracy after alignment, on average.
-# 3. **Some tasks need the prefix.** In reversal, the source alone decides each digit, so a model
-#    loses little by ignoring its prefix. In captions and molecules, the next token depends on what
+# 3. **Some tasks need the prefix.** In reversal, the source alone decides each digit, so a model can
+# manage without its prefix. In captions and molecules, the next token depends on what
 #    the model has already written. On those tasks, training with no teacher fails almost
 #    completely. Lesson 12 shows why.
 #
-# **Be careful with the number labelled “over self-fed”**, in the lab's box “At ε”. It is the accuracy
+# Go back to the lab, and find the box “At ε”. **Its second number can mislead you.** It is the accuracy
 # at your ε minus the self-fed accuracy. Pause training, and drag ε to 0. The number becomes zero,
 # because it now compares the self-fed run with itself. The model has not improved,
 # and its accuracy gap is unchanged.

@@ -169,8 +169,8 @@ print(
 #
 # **About three quarters of the accuracy gap disappears when the outputs are aligned.** That part of
 # the gap is a harmless difference, which is cause 1 in lesson 08. The remaining gap is about as
-# large as the null model's gap. The null model is scored against its own samples, so it shows the
-# gap that a perfect model would have. Nothing here shows that errors compound.
+# large as the null model's gap. The null model is scored against its own samples, so its probabilities
+# are exactly right. Nothing here shows that errors compound.
 #
 # ## Edit distance
 #

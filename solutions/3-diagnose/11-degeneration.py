@@ -62,14 +62,14 @@ MultipleChoice(
 # %% [markdown]
 # We call an error a **slip** if the step before it was right. Let $s$ be the chance of a slip at
 # each step. If the model never recovers, step $t$ is wrong whenever one of the first $t$ steps was
-# a slip. While $s \times t$ is small, the probability of this is about $s \times t$.
+# a slip. If $s \times t$ is small, step $t$ is wrong with a probability of about $s \times t$.
 #
 # Now add up these probabilities for an output of $T$ steps. The sum $1 + 2 + \dots + T$ is about
 # $T^2 / 2$, so we expect about $s \times T^2 / 2$ errors. Accumulation alone gives only
 # $s \times T$ errors.
 #
-# Ross and Bagnell (2010) proved that growth with $T^2$ is the worst case for a model trained on
-# true prefixes. This result is the **quadratic bound**.
+# Ross and Bagnell (2010) studied models trained on true prefixes. In the worst case, the number of
+# errors grows like $T^2$. This result is the **quadratic bound**.
 #
 # Move the slider. **Which of the two panels shows whether a model recovers from its errors?**
 
@@ -193,7 +193,7 @@ Exercise(
 #
 # | rule | example |
 # |---|---|
-# | Letters are atoms. Each atom has a bond to the previous atom. `=` counts as two bonds, and `#` as three. | `CCO` is ethanol |
+# | Letters are atoms. Each atom has a *bond* (a link) to the previous atom. `=` counts as two bonds, and `#` as three. | `CCO` is ethanol |
 # | Brackets hold a side branch, and must be closed. | `CC(=O)O` is acetic acid |
 # | A digit opens a ring, and the same digit must close it later. | `C1CCCCC1` is a ring of six atoms |
 # | Each atom has a maximum number of bonds: 4 for C, 3 for N, 2 for O, and 1 for F, Cl and Br. | `CO(C)C` gives O too many bonds |
@@ -221,8 +221,8 @@ print(f"held-out perplexity {perplexity:.2f}; {len(valid)} valid, {len(invalid)}
 plots.molecule_gallery(valid)
 
 # %% [markdown]
-# Where does an invalid string go wrong? Its **point of no return** is the first symbol after which
-# *no* continuation can give a valid molecule.
+# Where does an invalid string go wrong? Its **point of no return** is the first symbol that makes a
+# valid molecule impossible, whatever comes next.
 
 # %% forecast="no-return"
 MultipleChoice(
@@ -345,8 +345,8 @@ Exercise(
 #
 # DistilGPT-2 is a real *language model*: it predicts the next token of a text. It was trained by
 # teacher forcing. Here it continues a sentence,
-# first greedily and then by sampling. We forbid line breaks, because otherwise most of its loops
-# are empty lines. A **4-gram** is four tokens in a row.
+# first greedily and then by sampling. We forbid line breaks, because otherwise it often just repeats
+# empty lines. A **4-gram** is four tokens in a row.
 
 # %%
 sentences = models.stored_repetition()

@@ -65,7 +65,7 @@ print(f"forced {forced:z.3f}, self-fed {self_fed:z.3f}, loss gap {self_fed - for
 # The model wrote BA, which is wrong. But its error made the loss *lower*.
 #
 # The self-fed loss uses the probability of A at step 1, and then the probability of A *after B*.
-# The first is a step of the string AA, but the second is a step of BA. So the
+# The string AA needs the first probability, but the string BA needs the second. So the
 # self-fed loss does not measure the probability of any one string.
 #
 # </details>
@@ -246,7 +246,8 @@ MultipleChoice(
 # | the model's own sample | 1 − ε | 0 or 1 equally often, because the sample is independent of the reference |
 #
 # The expected loss is lowest when the model's probabilities equal the frequencies of the targets.
-# The target is 1 in half of the cases in the second row. So $q(1 \mid 0) = (1 - ε) / 2$. The same
+# The second row has probability 1 − ε, and its target is 1 half of the time. So $q(1 \mid 0) = (1 - ε)
+# / 2$. The same
 # reasoning gives $q(0 \mid 1) = (1 - ε) / 2$.
 #
 # </details>
@@ -487,7 +488,7 @@ MultipleChoice(
             "Recovery is a little better. On average, slightly fewer words are entirely right. Neither change is large.",
         ),
         (
-            "About half as much",
+            "About half as many",
             "The spelling still tells the model which sound comes next, so the harm is small.",
         ),
     ],
@@ -612,7 +613,7 @@ print(
 #
 # ### Exercise: is the difference real?
 #
-# *Code · 6 minutes · 2 points.* Two means can differ by luck, so we compare runs that have the same
+# *Code · 6 minutes · 2 points.* Two averages can differ by luck, so we compare runs that have the same
 # seed. The numpy array `before` has the baseline's score for each seed. The array `after` has a new
 # method's scores for the same seeds. Write `paired_change`, which finds the change for each seed.
 # Return the mean, the lowest and the highest change. An increase counts as positive.
@@ -744,7 +745,7 @@ plots.remedies()
 
 # %% [markdown]
 # Scheduled sampling is only one way for a model to learn from its own outputs. [Lesson
-# 18](../4-cure/18-ask-the-expert.ipynb) gives the caption model targets that fit its own prefixes.
+# 18](../4-cure/18-ask-the-expert.ipynb) chooses targets that fit the caption model's own prefixes.
 # [Lesson 19](../4-cure/19-reward.ipynb) trains the molecule model on its own samples. Both methods
 # avoid the harm that you saw here.
 #

@@ -27,8 +27,8 @@ from course_utils.assess.observing import ids_from, must_not_overwrite
 #
 # An RNN carries a hidden state from step to step, but a transformer does not. Instead, each step
 # uses attention (lesson 10) to read the inputs of other steps. This is called **self-attention**.
-# Our transformer gets the source as a **prompt**, which is a text to continue. Every step may read
-# the whole prompt, so the figures leave it out.
+# Our transformer gets the source as a **prompt**, which is a text to continue. Every step can read the
+# whole prompt. The figures do not show the prompt.
 #
 # In training, the teacher supplies all the inputs in advance, so all the steps can be computed at
 # once. At inference, each input is the previous output, so even a transformer must write one token
@@ -82,8 +82,8 @@ explore(reading, shift=menu("shift", ["on", "off"]), mask=menu("mask", ["on", "o
 #
 # ### Exercise: several sequences in one row
 #
-# *Code · 12 minutes · 2 points.* To avoid padding, training code often packs several sequences into
-# one row. The 1-D tensor `owners` says which sequence each position belongs to. For example,
+# *Code · 12 minutes · 2 points.* To avoid padding, training code often joins several sequences in one
+# row of the batch. The 1-D tensor `owners` says which sequence each position belongs to. For example,
 # `[0, 0, 1, 1, 1]` means two tokens of one sequence and then three of another.
 #
 # Write `packed_mask`, which returns a square table. Entry `[r, c]` is true if step `r` may read
@@ -256,9 +256,9 @@ compare(unmasked)
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# The model learned to copy the next input. Validation does not reveal this, because validation also
-# supplies the true inputs. At inference, there is no next input to copy. (It copies some words, such as
-# “teacher”, less well than others.)
+# The model learned to copy the next input, although it copies “teacher” less well than most words.
+# Validation does not reveal the copying, because validation also
+# supplies the true inputs. At inference, there is no next input to copy.
 #
 # This is a bug, and not exposure bias. The loop has a high loss even though it is fed a *true*
 # prefix.

@@ -147,8 +147,8 @@ MultipleChoice(
 # ### Exercise: catch it peeking
 #
 # *Code · 15 minutes · 2 points.* Write `peeks`. Here there is no source. `score(target)` takes a
-# numpy array of token ids, and returns an array with one row for each token. Add 1 to the token at
-# index `t`. By the rule above, some rows must not depend on that token. Return `True` if any of them changes.
+# numpy array of token ids, and returns an array with one row for each token. Add 1 to the token id at
+# index `t`. Some rows must not depend on that token. Return `True` if any of them changes.
 
 
 # %% answer="peeks"
@@ -314,7 +314,11 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# The next cell takes about fifteen seconds. In its outputs, look at what follows the first wrong
+# The next cell takes about fifteen seconds. It gives `diagnose` a list of held-out **pairs**, each made
+# of a source and its target. The report begins with its conclusion, or **verdict**. A gap of 22 ± 4
+# points means that the true gap probably lies between 18 and 26.
+#
+# In the outputs, look at what follows the first wrong
 # digit. In the plot, each dashed line shows the accuracy after a different number of true tokens.
 # Compare these lines with the control. The lines meet at the last step, where the target is always
 # the end token.
@@ -325,11 +329,9 @@ known = models.ExposureBias(seed=0)
 diagnose(known.score, known.generate, known.pairs, eos=models.END, decode=known.decode)
 
 # %% [markdown]
-# The third argument of `diagnose` is a list of held-out **pairs**, each made of a source and its target. Always
-# pass the id of the end token as `eos`. The function passed as `decode` turns ids into text.
+# Always pass the id of the end token as `eos`. The function passed as `decode` turns ids into text.
 #
-# In the report, a gap of 22 ± 4 points means that the true gap probably lies between 18 and 26. The
-# report's first line is its conclusion, or **verdict**. There are six possible verdicts.
+# There are six possible verdicts.
 #
 # | verdict | meaning |
 # |---|---|
@@ -476,8 +478,8 @@ Exercise(
 # ## The patients
 #
 # A **patient** is a trained model for you to diagnose. The next cell picks three patients at random
-# from sixteen kinds, and trains them in about twenty seconds. Some reverse digits, and some write
-# sums as above. Twelve kinds have a bug. Three have correct code but another problem, and one is
+# from sixteen kinds, and trains them in about twenty seconds. Some write digits backwards, and others
+# write sums. Twelve kinds have a bug. Three have correct code but another problem, and one is
 # healthy.
 #
 # For each patient, read its reported scores and look at some outputs. Guess the cause before you
@@ -577,8 +579,8 @@ if gpt:
 # `diagnose_hugging_face` writes both paths for you. It takes a Hugging Face model, its
 # tokenizer, and pairs of texts. `settings` holds the options
 # that you use for generation. The option below lowers the probability of tokens that have already
-# occurred. **What will it do to a list with commas?** The label `parts-at-repeat` means that the two
-# paths first differ where a token repeats.
+# occurred. **What will it do to a list with commas?** If the two paths first differ at a repeated
+# token, the report will say `parts-at-repeat`.
 
 # %%
 # demo

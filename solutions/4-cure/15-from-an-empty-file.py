@@ -85,7 +85,7 @@ print(pad_sequence(rows, batch_first=True))  # batch_first: each example is one 
 # | `target` | (B, T) | the token that each step should predict |
 #
 # B is the number of pairs. S is the length of the longest source, and T is the length of the
-# longest target. Where `target` holds padding, `inputs` may hold any token.
+# longest target. At padded positions, you can put any token in `inputs`.
 
 
 # %% answer="make_batch"

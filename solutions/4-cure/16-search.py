@@ -1045,7 +1045,7 @@ Exercise(
 
 # %% [markdown]
 # Papers compute BLEU with a standard tool, `sacrebleu`, which reports scores from 0 to 100. For a
-# whole test set, the tool adds up the counts of all the sentences before it computes the
+# whole test set, the tool first adds up the n-gram counts from every sentence. Then it computes the
 # precisions. **Verify** that your function agrees with the tool on one sentence.
 
 # %%

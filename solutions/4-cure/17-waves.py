@@ -644,15 +644,15 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # - A **relabelled** target is the frame that the simulator computes from the model's *own* frame.
 #   This method is called DAgger (lesson 18).
 #
-# The stored results below use five seeds that were not used to tune the cures. Two rows use no cure.
-# *Teacher forcing* is the model before any cure. The baseline, **more forcing**, continues its training
+# The stored results below use five seeds that played no part in choosing the cures' settings. *Teacher
+# forcing* is the model before any cure. The baseline, **more forcing**, continues its training
 # for as long as the cures take.
 #
 # The table compares relabelling with four other methods. The score of a method is the percentage of
 # its rollouts that stay in bounds. The **lead** is relabelling's score minus the other method's
 # score, averaged over the seeds. Five seeds give only an estimate, so the **95% interval** shows
 # the range in which the true lead probably lies. If that range includes 0, the result is
-# *undecided*. With so few seeds, the formula can give an end above 100.
+# *undecided*. A very wide range can go above 100.
 #
 # The last two rows use *more forcing* with a **filter**, which smooths each predicted frame. The weak
 # filter ("both removed") subtracts the frame's mean and removes the smallest bumps. The strong filter
@@ -679,8 +679,7 @@ plots.comparison("waves")
 # not clearly better than the baseline.
 #
 # The stronger filter, "wider cut", also keeps every rollout in bounds, without any change to
-# training. However, we chose this filter after a weaker one had failed on these same seeds, so its
-# score may be too high. The page
+# training. However, we used these same seeds to choose it, so it may do worse on new seeds. The page
 # `docs/cures.md` has more results.
 #
 # </details>

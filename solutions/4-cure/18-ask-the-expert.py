@@ -41,7 +41,7 @@ from course_utils.assess.observing import trainable_loss
 # road, and the bend ahead. At each step, the driver chooses one of seven **turns** of the steering
 # wheel. An **expert** is a rule that gives the correct turn for any state.
 #
-# We record the expert's drives, and train a network to predict each turn from its state. This
+# We record the expert's drives, and train a network to predict each turn from the car's state. This
 # method is **behaviour cloning**, and we call the network the *clone*. Behaviour cloning is teacher
 # forcing: a state is like a prefix, and a turn is like the next token.
 #
@@ -317,7 +317,8 @@ plots.comparison("fog")
 # model, which has only one linear layer, succeeds, but only if it trains without fog.
 #
 # The *shaky expert* makes half of its turns at random, but still gives correct labels. A clone of
-# this expert also keeps most cars on the road. Both methods supply **labels for the states that follow
+# this expert also keeps most cars on the road. DAgger and the shaky expert both supply **labels for the
+# states that follow
 # an error**.
 #
 # </details>
@@ -395,7 +396,7 @@ MultipleChoice(
         ),
         (
             "The student that commits",
-            "The reverse KL grows a lot when the student gives a high probability to a bad token. Here, it grows less when the student gives a low probability to a good token.",
+            "The reverse KL grows a lot when the student gives a high probability to a bad token. Giving a low probability to a good token also raises it, but here by a smaller amount.",
         ),
         (
             "Neither, because the two values are equal",
@@ -733,8 +734,8 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# In the results below, *teacher forcing* is the student before distillation. The label *true,
-# reverse, for longer* means true prefixes, the reverse KL and extra updates. That method and *more
+# In the results below, *teacher forcing* is the student before distillation. The row “true, reverse,
+# for longer” uses true prefixes, the reverse KL and extra updates. That method and *more
 # forcing* get at least as much training time as on-policy distillation.
 
 # %%
@@ -745,8 +746,8 @@ plots.comparison("distil")
 # <details><summary>How to read the results</summary>
 #
 # On-policy distillation beats these two longer runs (*more forcing* and *true, reverse, for
-# longer*) by a few percentage points, but its molecules have a lower likeness. We also compared two
-# students whose molecules have the same likeness. Then on-policy distillation had no lead (see
+# longer*) by a few percentage points, but its molecules have a lower likeness. When both methods had
+# the same likeness, on-policy distillation was no better than “true, reverse, for longer” (see
 # `docs/cures.md`).
 #
 # </details>

@@ -568,7 +568,7 @@ explore(plots.anchored_samples, anchor=slider("anchor", 0, among=[0, 0.1, 0.3, 1
 #
 # We chose the anchor of 3 before we saw these runs. Now we compare it with longer training, which
 # the figure labels *more forcing*. *Tuned* means that the model samples at its best temperature.
-# *Redrawn* means that we replace each invalid molecule with a new sample, once. *Likeness* measures
+# *Redrawn* means that if a molecule is invalid, we sample one more time. *Likeness* measures
 # how similar the valid samples are to real molecules.
 
 # %%

@@ -28,7 +28,7 @@ from course_utils.assess import MultipleChoice
 # | Long outputs fail more often, but the error rate per token is constant. | Compare the edits per token in short and long outputs ([10](../2-train/10-real-words.ipynb)). | accumulation: more steps give more chances of an error | Train for longer ([12](../3-diagnose/12-does-it-help.ipynb)). |
 # | The gap is large, but the outputs look good. | Align each output with its target, or judge the output as a whole ([10](../2-train/10-real-words.ipynb), [11](../3-diagnose/11-degeneration.ipynb)). | **1. A harmless difference** | Use a better measure. The model needs no cure ([12](../3-diagnose/12-does-it-help.ipynb)). |
 # | There is one step at which the model can only guess. In a forced run, the later steps are nearly perfect. | Train without feeding the true tokens ([13](../3-diagnose/13-transformers.ipynb)). | **3. A shortcut** | Train with blank inputs, or choose a target with no shortcut ([13](../3-diagnose/13-transformers.ipynb)). |
-# | A self-fed run starts well, and then gets worse and worse. | Insert one error, and compare with a run without it ([18](../4-cure/18-ask-the-expert.ipynb)). A shortcut can also make an error spread ([08](../2-train/08-write-the-decoder.ipynb)). | **4. Compounding** | Get labels for the states after an error ([18](../4-cure/18-ask-the-expert.ipynb)). Adding noise to the inputs cured the wave model ([17](../4-cure/17-waves.ipynb)), but not the car in fog. |
+# | A self-fed run starts well, and then gets worse and worse. | Insert one error, and compare with a run without it ([18](../4-cure/18-ask-the-expert.ipynb)). Test for a shortcut too, which can look the same ([08](../2-train/08-write-the-decoder.ipynb)). | **4. Compounding** | Get labels for the states after an error ([18](../4-cure/18-ask-the-expert.ipynb)). Adding noise to the inputs cured the wave model ([17](../4-cure/17-waves.ipynb)), but not the car in fog. |
 # | There is a gap, but no other row applies. | Measure the gap again, with the model's own samples as the references. This gives the *null model's* gap. Compare the two gaps ([08](../2-train/08-write-the-decoder.ipynb)). | **2. Missing information** | Train for longer. If the source does not decide the answer, some gap will stay ([12](../3-diagnose/12-does-it-help.ipynb)). |
 #
 # If you have a judge that checks whole outputs, sample again whenever it rejects an output. If the
@@ -105,7 +105,7 @@ plots.cures_at_a_glance()
         right=1,
         choices=[
             (
-                "The result of ordinary training for the same time",
+                "The result of ordinary training that runs equally long",
                 "Several of our own cures were no better than this baseline.",
             ),
             (

@@ -182,8 +182,8 @@ course.diagnose(
 # then tries the cure and two **baselines**: beam search, and longer training (*more forcing*).
 # Longer training gets as much processor time as the cure.
 #
-# The printed table has one column for each seed. The last three rows also show the cure's lead over
-# that method, as a 95% interval. The word *worse* there means that the cure
+# The printed table has one column for each seed. The last three rows compare the cure with another
+# method. They show the cure's lead as a 95% interval. The word *worse* there means that the cure
 # did worse than that row.
 
 # %%

@@ -25,8 +25,8 @@ def beam_of_two(first: list[float], best_next: list[float]) -> Part:
     return calculation(
         "drill_beam_of_two",
         f"Outputs have two tokens. A, B and C come first with probabilities {listed(first)}. "
-        "After A, B and C respectively, the likeliest second token has the probability "
-        f"{listed(best_next)}. What is the "
+        f"The likeliest second token has probability {best_next[0]:g} after A, "
+        f"{best_next[1]:g} after B and {best_next[2]:g} after C. What is the "
         "probability of the output that a beam of two returns?",
         key=max(products[:2]),
         steps=[*steps, (f"the greater: max({both})", max(products[:2]))],
