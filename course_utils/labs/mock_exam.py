@@ -135,7 +135,7 @@ def report(paper: Paper, namespace: Mapping[str, Any]) -> str:
 def _on_part(part: Part, verdict: Verdict | None) -> str:
     steps = "".join(f"<li>{prose(step)}</li>" for step in part.worked)
     if verdict is None:
-        return paragraph(f"<b>A model answer.</b> {prose(part.reference)}") + f"<ul>{steps}</ul>"
+        return paragraph(f"<b>An example answer.</b> {prose(part.reference)}") + f"<ul>{steps}</ul>"
     if part.form == "function":
         key = preformatted(part.reference)
     else:

@@ -10,7 +10,7 @@ from ..support import layout
 from ..support.kernel import is_grading
 from .panel import Panel, button, notice, paragraph
 
-NO_SOLUTIONS = "This copy of the course has no model answers. Compare yours with the rubric."
+NO_SOLUTIONS = "This copy of the course has no example answers. Compare yours with the rubric."
 INVITATION = "Write your answer in the cell above and save. Then compare it with an example answer."
 
 
@@ -19,17 +19,17 @@ class ModelAnswer(Panel):
         self.lesson, self.name = lesson, name
         self.model = _answer_in(layout.lessons(layout.SOLUTIONS).get(lesson), lesson, name)
         self.message = widgets.HTML(paragraph(INVITATION if self.model else NO_SOLUTIONS))
-        self.reveal, self.shown = button("Show the model answer", self.show), widgets.Output()
+        self.reveal, self.shown = button("Show an example answer", self.show), widgets.Output()
         controls = [widgets.HBox([self.reveal]), self.shown] if self.model else []
         still = {"text/html": self.message.value}
-        super().__init__([self.message, *controls], f"The model answer to {name}", still)
+        super().__init__([self.message, *controls], f"An example answer to {name}", still)
 
     def show(self) -> None:
         if not self._is_answered():
             advice = "Write it in the cell above, save the notebook, and press the button again."
             self.message.value = notice("not attempted", "Your own answer comes first.", advice)
         elif not self.shown.outputs:
-            self.message.value = paragraph("<b>A model answer.</b> Mark yours by the rubric.")
+            self.message.value = paragraph("<b>An example answer.</b> Mark yours by the rubric.")
             self.shown.append_display_data(Markdown(self.model))
             self.reveal.layout.display = "none"
 

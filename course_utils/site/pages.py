@@ -98,7 +98,7 @@ class Page:
             self.open_forecast = f"forecast/{asked[2]}" if asked[1] == "forecast" else ""
         elif written := _MODEL_ANSWER.fullmatch(source):
             if self.solutions:
-                yield "<details><summary>Write your own answer, then open an example answer</summary>"
+                yield "<details><summary>Write your own answer, then open an example</summary>"
                 yield from (source_of(self.executed[written[1]]), "</details>")
         else:
             about["runs"] = self._runs(about)

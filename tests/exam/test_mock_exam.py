@@ -35,7 +35,7 @@ def test_the_report_has_the_mark_the_working_and_the_lessons(seed):
     assert f"Your mark: 0 of {total}" in report(paper, {})
     page = report(paper, answers | {first.parts[-1].name: -123})
     assert f"{total - 1} of {total}" in page and page.count("<details open>") == 1
-    assert f"points: {first.lessons[0]} · " in page and "A model answer" in page
+    assert f"points: {first.lessons[0]} · " in page and "An example answer" in page
 
 
 def test_each_mock_is_fresh_and_none_is_overwritten(tmp_path):

@@ -39,7 +39,7 @@ def test_the_model_answer_opens_only_after_the_students_own(tmp_path, monkeypatc
 def test_a_copy_without_solutions_offers_none(monkeypatch, tmp_path):
     monkeypatch.setattr(layout, "SOLUTIONS", tmp_path / "absent")
     (only,) = model_answer(LESSON, NAME).children
-    assert "no model answers" in only.value
+    assert "no example answers" in only.value
 
 
 def test_the_marker_makes_the_cell():
