@@ -32,8 +32,6 @@ browser. The button *Download my work*, at the top of each lesson, gives you one
 Units 2 to 4 train neural networks with PyTorch, which does not run in a browser. Their pages show
 a stored run. You can still move the sliders, answer the questions, and do the exercises that need
 only numpy.
-
-![The live lab: a slider for ε, two lanes of tokens, and curves of held-out accuracy](lab.png)
 """
 
 
@@ -81,6 +79,5 @@ def _write_other_pages(pages: Path, units: dict[str, str]) -> None:
     choices = routes("", ".md") if len(units) == len(layout.lessons()) else ""
     (pages / "index.md").write_text(INDEX.format(routes=choices) + trees, encoding="utf-8")
     (pages / "paper.md").write_text(PAPER, encoding="utf-8")
-    for name in ("cheat-sheet.md", "lab.png"):
-        shutil.copy(layout.ROOT / "docs" / name, pages)
+    shutil.copy(layout.ROOT / "docs" / "cheat-sheet.md", pages)
     shutil.copy(Path(__file__).with_name("conf.py"), pages)

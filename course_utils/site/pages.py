@@ -2,12 +2,15 @@
 
 import base64
 import html
+import io
 import json
 import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from string import ascii_uppercase
+
+from PIL import Image
 
 from ..authoring.launching import Repository
 from ..bank import catalog
@@ -24,6 +27,8 @@ WHOLLY_LIVE = re.compile(r"[01]-.*|.*/22-mock-exam")  # as unit/lesson. These ne
 _QUESTION = re.compile(r'course\.(forecast|self_test)\("(.+)"\)')
 _MODEL_ANSWER = re.compile(r'course\.model_answer\(".+", "(.+)"\)')
 _PRACTICE = re.compile(r"(course\.)?(Drills|recall_cards|mock_exam)\(.*\)")
+_SECTION = re.compile(r"^## ", re.MULTILINE)
+_PNG = re.compile(r"data:image/png;base64,([\w+/=]+)")
 _WHOSE_VERSION = re.compile(r"^✓ \w+: using your version\n", re.MULTILINE)
 
 
@@ -89,6 +94,8 @@ class Page:
     def _blocks(self, key: str, cell: Json) -> Iterator[str]:
         about, source = described(key, cell), source_of(cell)
         if about["role"] == "text":
+            if _SECTION.search(source):  # what follows is no longer about the forecast
+                self.open_forecast = ""
             yield self._markdown(cell)
             return
         yield raw(f'<div class="course-cell course-{about["role"]}" data-key="{key}">')
@@ -121,7 +128,7 @@ class Page:
         shown = "" if grade_id(cell) else self._stored_outputs(cell["id"], about)
         if shown and self.open_forecast:
             about["after"], self.open_forecast = self.open_forecast, ""
-        yield raw(f'<div class="course-output">{shown}</div>')
+        yield raw(f'<div class="course-output">{_PNG.sub(_as_webp, shown)}</div>')
 
     def _stored_outputs(self, cell_id: str, about: Json) -> str:
         if _PRACTICE.fullmatch(about["source"].rpartition("\n")[2]):
@@ -161,6 +168,13 @@ def _question(box: QuestionBox) -> str:
         f'<fieldset class="course-question" {settings}><legend>{box.asked}</legend>{rows}'
         '<div class="course-reply" aria-live="polite"></div></fieldset>'
     )
+
+
+def _as_webp(png: re.Match[str]) -> str:
+    """The same pixels in about half the bytes, which keeps every page below 1 MB."""
+    webp = io.BytesIO()
+    Image.open(io.BytesIO(base64.b64decode(png[1]))).save(webp, "WEBP", lossless=True)
+    return f"data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}"
 
 
 def _output(output: Json) -> str:

@@ -4,7 +4,7 @@
 # **What happens if you take the teacher away while the model is still learning?**
 #
 # In this lesson you control ε while a real model trains. You will run three experiments, and then
-# write the code that measures the results. The lesson takes about <!--time 09-->95 minutes<!---->.
+# write the code that measures the results. The lesson takes about <!--time 09-->90 minutes<!---->.
 
 # %%
 import torch
@@ -319,8 +319,12 @@ lanes_gap = 6 / 8 - 3 / 8
 
 
 # %% spec="lanes_gap" points=1
+def share_right(said, true):
+    return np.mean(said == true)
+
+
 def gap_between(true, forced, own):
-    return token_accuracy(forced, true) - token_accuracy(own, true)
+    return share_right(forced, true) - share_right(own, true)
 
 
 Exercise(
@@ -348,26 +352,26 @@ Exercise(
         Mistake(lambda *rows: 8 * gap_between(*rows), mistakes.COUNT_FOR_SHARE),
         Mistake(lambda *rows: 100 * gap_between(*rows), mistakes.PERCENT_FOR_SHARE),
         Mistake(
-            lambda *rows: 1 - token_accuracy(rows[2], rows[0]),
+            lambda *rows: 1 - share_right(rows[2], rows[0]),
             "This is the fraction of self-fed steps that are wrong. The forced run makes errors too. Subtract the self-fed accuracy from the forced accuracy.",
             see="The lab",
         ),
         Mistake(lambda *rows: gap_between(*(row[:-1] for row in rows)), mistakes.END_MASKED),
         Mistake(
-            lambda true, forced, own: token_accuracy(forced, true),
+            lambda true, forced, own: share_right(forced, true),
             "This is only the forced accuracy. Subtract the self-fed accuracy from it.",
         ),
         Mistake(
-            lambda true, forced, own: 1 - token_accuracy(forced, true),
+            lambda true, forced, own: 1 - share_right(forced, true),
             "Compare each lane with the true row again, and count the right steps. Include the end token. The gap is the difference between the two accuracies.",
         ),
         Mistake(
-            lambda true, forced, own: token_accuracy(forced, own),
+            lambda true, forced, own: share_right(forced, own),
             "Compare each lane with the true row, and not with the other lane. Remember that a self-fed step can be right after an error.",
         ),
     ],
     also_right=np.float32(5 - 2) / 8,
-    convert=torch.tensor,
+    convert=np.array,
 )
 
 # %% [markdown]

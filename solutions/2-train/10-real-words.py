@@ -5,8 +5,8 @@
 #
 # **Validation** means scoring a model on held-out data during training. You will train a model to
 # pronounce English words. Then you will score it in two ways. The first way is perplexity, which
-# uses a forced run. The second way is to check the model's own outputs. The lesson takes about
-# <!--time 10-->85 minutes<!---->.
+# uses a forced run. The second way is to check the model's own outputs. The lesson takes
+# about <!--time 10-->85 minutes<!---->.
 
 # %%
 import numpy as np

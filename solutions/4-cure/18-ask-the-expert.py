@@ -5,8 +5,8 @@
 #
 # In lesson 12, scheduled sampling fed a model its own tokens, and the model got much worse. Yet
 # today's language models are often trained on their own outputs. You will find out when such
-# training is safe, first with a car, then with captions and molecules. The lesson takes about
-# <!--time 18-->95 minutes<!---->.
+# training is safe, first with a car, then with captions and molecules. The lesson takes
+# about <!--time 18-->95 minutes<!---->.
 
 # %%
 import copy

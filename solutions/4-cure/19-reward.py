@@ -5,8 +5,8 @@
 #
 # Lesson 18 needed an expert who knew the next token. Often we have only a *judge*, which checks a
 # whole output. For example, a judge can say whether a molecule is valid. You will train a model
-# with such a judge, and see what can go wrong. You need a calculator. The lesson takes about
-# <!--time 19-->85 minutes<!---->.
+# with such a judge, and see what can go wrong. You need a calculator. The lesson takes
+# about <!--time 19-->85 minutes<!---->.
 
 # %%
 import numpy as np

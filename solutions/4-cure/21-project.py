@@ -4,8 +4,8 @@
 # **Does your own task need a cure?**
 #
 # You will train a model on your own data, diagnose it, and test one cure. This notebook already
-# contains an example, so run it once before you change it. The lesson takes about
-# <!--time 21-->3 hours<!---->.
+# contains an example, so run it once before you change it. The lesson takes
+# about <!--time 21-->3 hours<!---->.
 #
 # **A cure that fails earns as many marks as a cure that works.** All the marks come from five
 # written answers. The person who marks them will not run your code, so copy the numbers that you

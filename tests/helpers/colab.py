@@ -39,8 +39,10 @@ def classic_page(browser, python, notebook):
                 urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address).close()
                 break
             time.sleep(0.2)
-        page.goto(address)
-        page.wait_for_function("window.Jupyter?.notebook?.kernel?.widget_manager")
+        # The page drops any widget that is made before it has asked the kernel for old ones.
+        with page.expect_console_message(lambda message: "jupyter.widget.control" in message.text):
+            page.goto(address)
+        page.wait_for_timeout(2000)
         yield page
     finally:
         page.close()

@@ -5,6 +5,7 @@ import nbformat
 import pytest
 
 from course_utils.browser.wording import REWORDED, for_a_page, pattern
+from course_utils.site.pages import Page
 from course_utils.support import layout
 
 SPEAKERS = ["assess/judging.py", "exam/mock.py", "labs/mock_exam.py"]
@@ -27,3 +28,14 @@ def test_no_line_break_turns_a_sentence_into_a_list():
     assert not [
         text for text in PROSE if re.search(r"^\w.*[a-z,]\n(1\.|[-+*]) ", text, re.MULTILINE)
     ]
+
+
+def test_no_comment_at_the_start_of_a_line_splits_a_paragraph():
+    assert not [text for text in PROSE if re.search(r"\S\n<!--", text)]
+
+
+def test_a_forecast_hides_no_output_of_a_later_section(tmp_path):
+    page = Page("08-write-the-decoder", tmp_path, [], None, solutions=False)
+    page.write(tmp_path)
+    hidden_by = [cell["after"] for cell in page.scripted if "after" in cell]
+    assert hidden_by and "forecast/unshifted-training" not in hidden_by
