@@ -49,8 +49,9 @@ class PageSession:
     def prepare(self, imports: str) -> None:
         """Of a lesson that needs torch, run the imports that a browser has."""
         for statement in ast.parse(imports).body:
-            with contextlib.suppress(ImportError):
-                exec(ast.unparse(statement), self.shell.user_ns)
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                with contextlib.suppress(ImportError):
+                    exec(ast.unparse(statement), self.shell.user_ns)
 
     def tell(self, widget: str, message: Json) -> None:
         channel: Any = comm.get_comm_manager().get_comm(widget)

@@ -4,8 +4,10 @@ import html
 import json
 import re
 import shutil
+import sys
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import pytest
@@ -13,6 +15,7 @@ from playwright.sync_api import expect
 
 from course_utils.bank import catalog
 from course_utils.bench.site import is_python
+from course_utils.browser.session import PageSession
 from course_utils.exam.mock import mock_paper
 from course_utils.grading import grade
 from course_utils.lessons.source import read_specs
@@ -266,11 +269,27 @@ def assert_holds_no_secret(site):
             assert not leaks_in(archive.read(name).decode(), "course_utils" in name), name
 
 
+@pytest.mark.parametrize("lesson", layout.lessons())
+def test_a_lessons_first_cell_does_not_stop_a_python_without_torch(lesson, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    session = SimpleNamespace(shell=SimpleNamespace(user_ns={}))
+    cells = nbformat.read(layout.lessons()[lesson], 4).cells
+    PageSession.prepare(session, next(cell.source for cell in cells if cell.cell_type == "code"))
+    assert "course" in session.shell.user_ns and "torch" not in session.shell.user_ns
+
+
 def test_it_holds_no_secret_and_can_be_searched(reader, site):
     assert_holds_no_secret(site)
     reader.page.goto(f"{reader.host.address}search.html?q=cascade")
     expect(reader.page.locator("#search-results")).to_contain_text("02")
     expect(reader.open(CASCADE).locator("math").first).to_be_visible()
+
+
+def browser_solutions(lesson):
+    cells = nbformat.read(layout.lessons(layout.SOLUTIONS)[lesson], 4).cells
+    names = filter(runs_in_a_browser, catalog.lessons()[lesson]["exercises"])
+    sources = {cell.id: cell.source for cell in cells}
+    return {name: sources[name] for name in names}
 
 
 @pytest.mark.slow
@@ -286,6 +305,8 @@ def test_every_page_of_the_whole_site(browser, tmp_path):
             assert sum(size for path, size in host.sent if not is_python(path)) < 1e6, lesson
             if page.locator(".course-actions").count():
                 reader.wait_for_python()
+            for name, solution in browser_solutions(lesson).items():
+                expect(reader.check(name, solution)).to_contain_text("Right")
             assert page.locator(".course-error").all_inner_texts() == [], lesson
             assert page.evaluate("document.documentElement.scrollWidth") <= 375, lesson
             assert all(len(each.get_attribute("alt")) > 20 for each in page.locator("img").all())
