@@ -1,5 +1,7 @@
 """From a link to the first checked answer, against the same from a fresh clone."""
 
+import contextlib
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -20,7 +22,8 @@ def compare() -> list[Row]:
     if not (executable := chromium.browser_path()):
         raise CourseError(chromium.ABSENT)
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        build_site(Path(scratch, "site"), ["00"])
+        with contextlib.redirect_stdout(sys.stderr):  # the table or the JSON goes to stdout
+            build_site(Path(scratch, "site"), ["00"])
         window = playwright.chromium.launch_persistent_context(
             Path(scratch, "profile"), executable_path=executable, args=chromium.QUIET
         )

@@ -23,5 +23,4 @@ if __name__ == "__main__":
         # Below the exercise, so that the picture gives no answer away.
         cell = page.locator(".course-cell", has_text="def show_clips")
         cell.evaluate("cell => cell.scrollIntoView({behavior: 'instant'})")
-        page.add_style_tag(content=".back-to-top { display: none !important }")
         page.screenshot(path=layout.ROOT / "docs" / "site.png")
