@@ -39,7 +39,7 @@ TABLE = """
 04 | loss at ε = 0 | 0.511
 04 | loss gap | 0
 04 | loss at p = 1e-4 | 9.210
-04 | round trip | 0.0001
+04 | p, computed from the loss | 0.0001
 04 | limit as p → 0 | inf
 04 | clamped at 1e-9 | 20.72
 05 | loss at step 1 | 0.105
