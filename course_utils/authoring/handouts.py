@@ -14,7 +14,7 @@ from ..grading.text import some, words
 from ..support.files import write_file
 from ..support.layout import CourseError
 
-_ACCOUNTS = ("username", "login", "sisloginid")
+_ACCOUNTS = ("username", "login", "sisloginid", "netid")
 
 
 def canvas_names(download: Path, roster: Roster) -> dict[Person, str]:

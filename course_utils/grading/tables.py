@@ -20,13 +20,16 @@ SheetRow = Sequence[str | float]
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\ufffe\uffff]+")
 
 
-def readings(path: Path) -> Iterator[Table]:
+def readings(path: Path, encoding: str | None = None) -> Iterator[Table]:
     """A roster's rows, in each way that they might be meant."""
     data = path.read_bytes()
-    if data.startswith(b"PK"):
-        yield from _sheets(data, path)
+    if is_workbook(data):
+        yield from sheets(path).values()
         return
-    text = as_text(data).replace("\0", "").rstrip("\x1a")
+    try:
+        text = as_text(data, encoding).replace("\0", "").rstrip("\x1a")
+    except ValueError as error:
+        raise CourseError(f"The roster {path} cannot be read. {error}") from None
     if text.count('"') % 2:  # it would swallow the rows after it
         raise CourseError(f"The roster {path} has a quotation mark that is never closed.")
     for delimiter in ",;\t|":
@@ -38,16 +41,24 @@ def readings(path: Path) -> Iterator[Table]:
         yield [[_clean(cell) for cell in row] for row in rows]
 
 
-def _sheets(data: bytes, path: Path) -> Iterator[Table]:
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04")
+
+
+def sheets(path: Path) -> dict[str, Table]:
+    """The sheets that a person sees when they open the workbook, by their titles."""
+    data, tables = path.read_bytes(), {}
     Zip(io.BytesIO(data), path.name, 1_000, 10 * limits.ROSTER_BYTES).close()
     try:
         for sheet in openpyxl.load_workbook(io.BytesIO(data), data_only=True).worksheets:
-            cells = sheet.iter_rows(
+            rows = sheet.iter_rows(
                 max_row=min(sheet.max_row, 100_000), max_col=min(sheet.max_column, 500)
             )
-            yield [[_shown(cell.value, cell.number_format) for cell in row] for row in cells]
+            if sheet.sheet_state == "visible":
+                tables[sheet.title] = [[_shown(c.value, c.number_format) for c in r] for r in rows]
     except Exception:  # openpyxl raises many kinds of error for another kind of zip
         raise CourseError(f"The roster {path} is not an .xlsx file. Save it as CSV.") from None
+    return tables
 
 
 def _shown(value: object, number_format: str) -> str:

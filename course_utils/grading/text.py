@@ -11,7 +11,13 @@ from typing import Any
 def words(text: str) -> list[str]:
     """In lower case, and without accents or punctuation."""
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+", "".join(letters).casefold())
+    return "".join(c if c.isalnum() or _is_vowel(c) else " " for c in letters).casefold().split()
+
+
+def _is_vowel(character: str) -> bool:
+    """Indian scripts and Thai write a vowel as a mark, and मीना is not मोना."""
+    is_mark = unicodedata.category(character).startswith("M")
+    return is_mark and "VARIATION" not in unicodedata.name(character, "")
 
 
 def squashed(text: str) -> str:

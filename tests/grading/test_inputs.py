@@ -62,6 +62,7 @@ LAYOUTS = [
     ([f"{UNIT}/{FILE}", "2-train/08-x.ipynb"], {"class": 2}),
     (["02-ann/a.ipynb", "03-bob/a.ipynb"], {"02-ann": 1, "03-bob": 1}),
     (["hw_1_2_ann.ipynb", "hw_1_2_bob.ipynb"], {"hw_1_2_ann": 1, "hw_1_2_bob": 1}),
+    (["2026_10_11_a.zip", "2026_10_12_b.zip"], {"2026_10_11_a": 1, "2026_10_12_b": 1}),
     (["01-ann.ipynb", "02-bob.ipynb"], {"01-ann": 1, "02-bob": 1}),
     (["José/a.ipynb", "Jose\u0301/b.ipynb", "bob/a.ipynb"], {"José": 2, "bob": 1}),
     (
@@ -243,6 +244,17 @@ def test_a_change_to_a_lessons_checks_calls_for_that_lesson_alone(tmp_path, monk
 CLEAN = "id,name\n007,Zoë Müller\n12,Bob Ng\n"
 
 
+def sheets(hidden="", **tables):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for title, text in tables.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == hidden else "visible"
+        for line in text.splitlines():
+            sheet.append(line.split(","))
+    book.save(buffer)
+    return buffer.getvalue()
+
+
 def workbook():
     book, buffer = openpyxl.Workbook(), io.BytesIO()
     for row in [["Class list"], [], ["ID", "Name"], [7, "Zoë Müller"], [12.0, "Bob Ng"]]:
@@ -252,9 +264,9 @@ def workbook():
     return buffer.getvalue()
 
 
-def roster_of(tmp_path, content):
+def roster_of(tmp_path, content, encoding=None):
     data = content.encode() if isinstance(content, str) else content
-    return read_roster(write_files(tmp_path, {"roster.csv": data}) / "roster.csv")
+    return read_roster(write_files(tmp_path, {"roster.csv": data}) / "roster.csv", encoding)
 
 
 @pytest.mark.parametrize(
@@ -275,7 +287,19 @@ def roster_of(tmp_path, content):
         CLEAN.replace("007", '"=""007"""'),
         f"```csv\n{CLEAN}```\n",
         workbook(),
+        sheets(Staff="Name,Email\nAl Poe,al@school", Class=CLEAN),
+        sheets(Form="ID,Name,Email", Class=CLEAN + "Total,2"),
+        sheets(Old=CLEAN + "13,Cy Roe", Class=CLEAN, hidden="Old"),
+        CLEAN + "Total,2\n",
+        CLEAN + "\n,Total: 2 students\nAverage,7.5,8\n\n",
+        CLEAN + "Number of students: 2\n",
+        CLEAN.replace("id,", "NetID,"),
+        CLEAN.replace("id,", "Campus ID,"),
+        "Course ID,Name,Net ID\n5,Zoë Müller,007\n5,Bob Ng,12\n",
+        "Course ID,Name,UniID\n5,Zoë Müller,007\n5,Bob Ng,12\n",
+        "PK," + CLEAN.replace("\n", "\n,"),
     ],
+    ids=lambda content: repr(content[:12]),
 )
 def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, content):
     people = roster_of(tmp_path, content).people
@@ -301,6 +325,69 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, content):
 def test_an_ambiguous_roster_is_refused(tmp_path, content, words):
     with pytest.raises(CourseError, match=words):
         roster_of(tmp_path, content)
+
+
+def test_what_a_roster_leaves_out_is_said(tmp_path):
+    assert roster_of(tmp_path, CLEAN).notes == ()
+    book = sheets(Staff="Name\nAl Poe", Class=CLEAN + "Total,2")
+    sheet, totals = roster_of(tmp_path, book).notes
+    assert "'Class' of roster.csv, and not 'Staff'" in sheet
+    assert "Row 4" in totals and "Total, 2" in totals
+
+
+def test_a_class_on_the_first_sheet_does_not_give_way_to_the_whole_school(tmp_path):
+    def students(count):
+        return "id,name\n" + "".join(f"{n},Student {n}\n" for n in range(count))
+
+    assert len(roster_of(tmp_path, sheets(A=students(12), B=students(40))).people) == 12
+
+
+@pytest.mark.parametrize("footer", ["Summe,,3,\n", "---\n"])
+def test_a_translated_worksheet_with_a_footer_is_still_moodles(tmp_path, footer):
+    worksheet = "ID,Name,Bewertung,Bestwertung\nTeilnehmer/in71,Jo Doe,3,5\n" + footer
+    roster = roster_of(tmp_path, worksheet)
+    assert (roster.platform, [each.number for each in roster.people]) == ("moodle", ["71"])
+
+
+def test_a_student_called_sum_is_no_total(tmp_path):
+    roster = roster_of(tmp_path, "Last name,First name,ID\nNg,Bob,12\nSum,Ka Ho,13\n")
+    assert [each.name for each in roster.people] == ["Bob Ng", "Ka Ho Sum"]
+
+
+def test_a_netid_matches_a_file_and_leaves_the_shown_id_alone(tmp_path):
+    roster = roster_of(tmp_path, "Name,NetID,Email\nBob Ng,bn42,bob@school\n")
+    assert match(roster, [Sender("bn42")])[Sender("bn42")][0].id == "bob@school"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "name"),
+    [
+        ("windows-1251", "Логин;ФИО", "Анна Иванова"),
+        ("windows-1250", "Nr albumu;Imię i nazwisko", "Łucja Wąs"),
+        ("gbk", "学号;姓名", "王小明"),
+    ],
+)
+def test_a_roster_is_read_in_the_encoding_named(tmp_path, encoding, header, name):
+    for saved_as in (encoding, "utf-8", "utf-8-sig", "utf-16"):
+        roster = roster_of(tmp_path, f"{header}\n7;{name}\n".encode(saved_as), encoding)
+        assert [(each.id, each.name) for each in roster.people] == [("7", name)]
+        assert not roster.notes
+    (note,) = roster_of(tmp_path, f"id;name\n7;{name}\n".encode(encoding)).notes
+    assert "--encoding" in note
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("klingon", "no encoding called 'klingon'"),
+        ("hex", "no encoding called 'hex'"),
+        ("utf-8", "Line 1 is not in the encoding utf-8"),
+        (None, "no header .* --encoding"),
+    ],
+)
+def test_an_encoding_that_does_not_fit_is_named(tmp_path, encoding, words):
+    with pytest.raises(CourseError, match=words):
+        roster_of(tmp_path, "ФИО\nАнна\n".encode("cp1251"), encoding)
 
 
 def test_two_people_with_one_surname_stay_two(tmp_path):

@@ -1,5 +1,7 @@
 """Each platform's download comes in, and what goes back changes only what it should."""
 
+import re
+
 import pytest
 from bs4 import BeautifulSoup
 
@@ -85,6 +87,20 @@ def test_canvas_gets_only_graded_marks_in_the_column_named(run, papers, root, tm
     assert after["Week 1 (5)"] == before["Week 1 (5)"] | {"11": "1", "12": "4", "16": "0"}
 
 
+@pytest.mark.parametrize("header", ["Student,ID,SIS Login ID,Section", "Name,Row,Username,Section"])
+def test_canvas_names_with_marks_or_digits(run, papers, tmp_path, header):
+    names = ["शर्मा, मीना", "शर्मा, मोना", "ใจดี, สมศักดิ์", "Ọ̀ṣun, Adé", "2nd, Al", "20261234"]
+    roster = "\n".join([header, *(f'"{name}",1{n},s{n},A' for n, name in enumerate(names))])
+    download = {
+        f"{re.sub('[, ]', '', name).lower()}_1{n}_90{n}_{FILE}": papers[2 ** (n % 3)]
+        for n, name in enumerate(names)
+    }
+    prefix = "1" if "ID" in header else "s"
+    assert run(download, roster) == {f"{prefix}{n}": 2 ** (n % 3) for n in range(6)}
+    pages = canvas_feedback(tmp_path / "out/feedback-canvas.zip")
+    assert set(pages) == {(f"1{n}", f"90{n}") for n in range(6)}
+
+
 def test_a_canvas_group_and_split_names(run, papers, tmp_path):
     export = (
         "LastName,FirstName,ID,SIS Login ID,Section,Group\nPoints Possible,,,,,\n"
@@ -145,6 +161,24 @@ def test_moodle_groups_in_any_language(run, papers, root, tmp_path, capsys, head
     essay = Paper(root, ESSAY, twice="twice = 4")
     totals = run({"Jane Doe_93_assignsubmission_file/e.ipynb": essay}, worksheet(91))
     assert totals == {f"{participant}91": 4, f"{participant}92": 0, f"{participant}93": 5}
+
+
+@pytest.mark.parametrize("date", ["-", "vendredi 13 mars 2026, 19 h 59", "2026年3月13日 19時59分"])
+def test_moodle_takes_marks_from_an_old_worksheet_and_keeps_comments(run, papers, tmp_path, date):
+    headers = ["Note", "Modifiée (note)", "Commentaires", "Note maximale"]
+    worksheet = (
+        "Identifiant,Nom complet,Statut,Note,Note maximale,Modifiée (travail),Modifiée (note),"
+        f'Commentaires\nParticipant71,Jane Doe,Remis,,"4,00",-,"{date}",-\n'
+    )
+    run({f"Jane Doe_71_assignsubmission_file/{FILE}": papers[2]}, worksheet)
+    upload = (tmp_path / "out/upload-moodle.csv").read_text("utf-8")
+    assert moodle_import(worksheet, upload, *headers) == {"71": ("2", "-")}
+
+
+def test_a_worksheet_that_moodle_would_refuse_is_named(run, papers, capsys):
+    worksheet = "Identifier,Full name,Grade\nParticipant 71,Jane Doe,\n"
+    run({f"Jane Doe_71_assignsubmission_file/{FILE}": papers[2]}, worksheet)
+    assert 'no column "Last modified (grade)"' in capsys.readouterr().out
 
 
 def test_blackboard_takes_the_last_attempt(run, papers, root):

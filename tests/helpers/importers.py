@@ -44,7 +44,8 @@ def moodle_import(worksheet, upload, grade, modified, comment, maximum):
     book = {row[identifier]: row for row in before}
     for row in after:
         old = book[row[identifier]]
-        assert row[modified] == old[modified], "Moodle would skip the row"
+        # A zip of feedback may have gone up a moment ago, and PHP's strtotime reads only English.
+        assert row[modified] == "now", "Moodle may skip the row"
         if row[grade] and float(row[grade]) <= float(old[maximum].replace(",", ".")):
             old[grade] = row[grade]
         old[comment] = row.get(comment, old[comment])

@@ -21,6 +21,7 @@ class Roster:
     kinds: list[str]  # what each column holds
     people: list[Person]
     platform: str = ""  # if it is that platform's own export
+    notes: tuple[str, ...] = ()  # on how its file was read, for the instructor
 
     @property
     def header(self) -> list[str]:

@@ -66,7 +66,7 @@ def write_upload(
     write_file(path, as_csv(platform.upload(roster, target, marks, points)))
     new = "" if target.index is not None else f", which {ours.title()} will offer to make"
     where = f"{path.name} has {len(marks)} marks for the column {target.header!r}{new}."
-    return [where, *_warnings(ours.title(), target, graded, points)]
+    return [where, *_warnings(ours.title(), target, graded, points), *platform.advice(roster)]
 
 
 def write_feedback_zips(

@@ -54,3 +54,7 @@ class Platform:
     ) -> list[SheetRow]:
         """A sheet that changes these people's marks, and nothing else."""
         raise NotImplementedError
+
+    def advice(self, roster: Roster) -> list[str]:
+        """What to know before that sheet is uploaded."""
+        return []

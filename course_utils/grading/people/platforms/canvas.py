@@ -12,8 +12,10 @@ from ...text import as_number, some, squashed, words
 from ..names import Person, Roster, Sender
 from .base import Origin, Platform, Target
 
+_WORD = r"(?!\d+_)[\w\x80-\U0010ffff]+?"  # Canvas keeps the marks of Hindi or Thai, which \w lacks
+_DIGITS = r"\d+(?!_\d+_\d\d?_)"  # a name may be a number, but 2026_10_11_ann.zip begins with a date
 _NAME = re.compile(
-    r"(?:(?P<name>[^\W\d]\w*?)_)??(?P<late>LATE_)?(?P<user>anon_[^\W_]+|\d+)"
+    rf"(?:(?:LATE_)?(?P<anonymous>anon_[^\W_]+)|(?P<name>{_WORD}|{_DIGITS})_(?:LATE_)?(?P<user>\d+))"
     r"_(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html)$"
 )
 _ABOUT_THE_STUDENT = ["name", "last", "first", "canvas", "sisuserid", "sisloginid", "section"]
@@ -27,18 +29,19 @@ class Canvas(Platform):
         attachments = [found["attachment"] for found in names if found["attachment"]]
         if len(attachments) > len(set(attachments)):
             return {}  # Canvas numbers each file, so these only look like its names
-        return {f.string: self._origin(f) for f in names if f["name"] or "anon" in f["user"]}
+        return {found.string: self._origin(found) for found in names if found["name"] != "LATE"}
 
     def _origin(self, found: re.Match[str]) -> Origin:
-        name = "" if found["name"] in (None, "LATE") else found["name"]
-        label = f"{name}_{found['user']}" if name else found["user"]
-        takes_feedback = found["attachment"] and found["user"].isdigit()
+        name, user = found["name"] or "", "user" if found["user"] else "anonymous"
+        label = f"{name}_{found[user]}" if name else found[user]
+        # Canvas takes the first two numbers in a returned file's name for the user and the file.
+        returned = f"{'student' * name.isdigit()}{label}_{found['attachment']}_feedback.html"
         return Origin(
-            senders=(Sender(label, name, self.name, found["user"]),),
+            senders=(Sender(label, name, self.name, found[user]),),
             # Canvas calls a second upload of helper.py helper-1.py, which nothing can import.
             file_name=re.sub(r"-\d+\.py$", ".py", found["file"] or ""),
-            is_late="LATE_" in found.string[: found.end("user")],
-            feedback_name=f"{label}_{found['attachment']}_feedback.html" if takes_feedback else "",
+            is_late="LATE_" in found.string[: found.end(user)],
+            feedback_name=returned if found["attachment"] and found["user"] else "",
         )
 
     def kinds(self, table: Table, guessed: list[str]) -> list[str] | None:

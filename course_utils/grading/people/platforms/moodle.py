@@ -16,7 +16,7 @@ from .base import Origin, Platform, Target
 
 _NAME = re.compile(r"(?P<label>(?P<name>.*?)(_(?P<id>\d+))?)_assignsubmission_[a-z]*_?(?P<file>.*)")
 _PARTICIPANT = re.compile(r"(\D{3,})\d+")
-_DATE = re.compile(r"-|.*\d{4}.*\d[:.h]\d\d.*")
+_DATE = re.compile(r"-|.*\d{4}.*\d ?[:.h時时시] ?\d\d.*")
 
 
 class Moodle(Platform):
@@ -68,24 +68,45 @@ class Moodle(Platform):
     def upload(
         self, roster: Roster, target: Target, marks: dict[Person, float], points: float
     ) -> list[SheetRow]:
-        """Moodle saves any comment that differs, so after the mark only the dates go back."""
-        grade = roster.kinds.index("grade")
-        columns = list(zip(*(person.row for person in roster.people), strict=True))
-        after = [
-            index
-            for index in range(grade + 1, len(columns))
-            if roster.kinds[index] in ("maximumgrade", "lastmodifiedgrade")
-            or all(map(_DATE.fullmatch, columns[index]))
-        ]
+        """Moodle saves any comment that differs, so no comment goes back.
 
-        def row(cells: list[str], mark: str | float) -> SheetRow:
-            return [*cells[:grade], mark, *(cells[index] for index in after)]
+        It skips a row whose mark is newer than the row's date, and a zip of feedback makes every
+        mark newer. It reads only English dates, and "now" is one.
+        """
+        grade, dates = roster.kinds.index("grade"), _dates(roster)
+        maximum = [index for index, kind in enumerate(roster.kinds) if kind == "maximumgrade"]
 
-        return [row(roster.header, target.header), *(row(p.row, m) for p, m in marks.items())]
+        def row(cells: list[str], mark: str | float, when: list[str]) -> SheetRow:
+            return [*cells[:grade], mark, *(cells[index] for index in maximum), *when]
+
+        header = row(roster.header, target.header, [roster.header[index] for index in dates])
+        return [header, *(row(p.row, mark, ["now"] * len(dates)) for p, mark in marks.items())]
+
+    def advice(self, roster: Roster) -> list[str]:
+        if not _dates(roster):
+            return [
+                "Moodle will refuse it, because the worksheet has no column "
+                '"Last modified (grade)". Download the worksheet again, and do not edit it.'
+            ]
+        return ["It also replaces any mark that was given in Moodle after your download."]
+
+
+def _dates(roster: Roster) -> list[int]:
+    """The column "Last modified (grade)". In another language, any column that it might be."""
+    if "lastmodifiedgrade" in roster.kinds:
+        return [roster.kinds.index("lastmodifiedgrade")]
+    dates = [
+        index
+        for index in range(roster.kinds.index("grade") + 1, len(roster.header))
+        if all(_DATE.fullmatch(person.row[index]) for person in roster.people)
+    ]
+    # Comments may look like dates, but their header has no bracket.
+    return [index for index in dates if re.search("[(（]", roster.header[index])] or dates
 
 
 def _columns(table: Table) -> list[tuple[str, ...]]:
-    return list(zip_longest(*filter(any, table[1:]), fillvalue=""))[: len(table[0])]
+    rows = [row for row in table[1:] if any(map(str.isalnum, "".join(row)))]
+    return list(zip_longest(*rows, fillvalue=""))[: len(table[0])]
 
 
 def _lists_participants(cells: tuple[str, ...]) -> bool:
