@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from ..exam.folder import EXAM
+from ..exam.folder import ONE_EACH
 from ..grading.marks.term import safe_key
 from ..grading.people.matching import match, require_fit
 from ..grading.people.names import Person, Roster
@@ -33,14 +33,15 @@ def canvas_names(download: Path, roster: Roster) -> dict[Person, str]:
 
 
 def write_handouts(
-    out: Path, papers: dict[Person, bytes], roster: Roster, in_canvas: dict[Person, str]
+    out: Path, papers: dict[Person, bytes], roster: Roster, in_canvas: dict[Person, str], exam: str
 ) -> list[str]:
     """Returns what the instructor should know."""
     shutil.rmtree(out / "hub", ignore_errors=True)
+    write_file(out / "hub" / exam / ONE_EACH, b"Each student fetches only their own paper.\n")
     taken: set[str] = set()
     for person, paper in papers.items():
         account = next(filter(None, map(person.ids.get, _ACCOUNTS)), person.id)
-        write_file(out / "hub" / EXAM / f"{safe_key(account.casefold(), taken)}.ipynb", paper)
+        write_file(out / "hub" / exam / f"{safe_key(account.casefold(), taken)}.ipynb", paper)
     if in_canvas:
         platform, names = "canvas", in_canvas
     elif roster.platform == "moodle":

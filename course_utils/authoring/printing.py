@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from ..exam.folder import Exam
 from ..exam.paper import RULES, TITLE, Paper, shown_key
-from ..grading.reports.pages import TEMPLATES
+from ..grading.reports.rendering import TEMPLATES
 from ..support.files import write_file
 
 _markdown = mistune.create_markdown(plugins=["table"])
@@ -17,7 +17,8 @@ _markdown = mistune.create_markdown(plugins=["table"])
 
 def write_pages(folder: Path, papers: Mapping[str, Paper], exam: Exam) -> None:
     """One for each paper and key, and one with all the papers."""
-    template, booklets = TEMPLATES.get_template("paper.html", globals={"shown_key": shown_key}), []
+    template, booklets = TEMPLATES.get_template("paper.html"), []
+    shared = {"rules": RULES, "exam": exam, "shown_key": shown_key}
     for key, paper in papers.items():
         cells = {cell["id"]: cell for cell in paper.cells}
         booklets.append(
@@ -29,9 +30,9 @@ def write_pages(folder: Path, papers: Mapping[str, Paper], exam: Exam) -> None:
             }
         )
         for name in ("papers", "key"):
-            page = template.render(booklets=booklets[-1:], is_key=name == "key", rules=RULES)
+            page = template.render(booklets=booklets[-1:], is_key=name == "key", **shared)
             write_file(folder / name / f"{key}.html", page.encode())
-    everybody = template.render(booklets=booklets, is_key=False, rules=RULES)
+    everybody = template.render(booklets=booklets, is_key=False, **shared)
     write_file(folder / "papers.html", everybody.encode())
 
 

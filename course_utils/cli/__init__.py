@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..support.layout import CourseError
+from . import teaching
 from .extras import explain_missing_packages
 
 
@@ -51,31 +52,11 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument("names", nargs="*", metavar="LESSON", help="run these, stale or not")
     build.add_argument("--check", action="store_true", help="only say what is stale")
 
-    grade = add(_grade, "grade", "grade a folder or a zip of submissions")
-    grade.add_argument(
-        "submissions", nargs="?", type=Path, metavar="SUBMISSIONS", help="none, to regrade DIR"
+    teaching.add_grade_options(
+        add(teaching.grade, "grade", "grade a folder or a zip of submissions")
     )
-    grade.add_argument("--out", type=Path, required=True, metavar="DIR")
-    grade.add_argument("--roster", type=Path, metavar="FILE", help="the class list: CSV or .xlsx")
-    grade.add_argument("--lessons", nargs="+", default=(), help="such as 02 or 1-by-hand")
-    grade.add_argument("--exam", type=Path, metavar="DIR", help="the folder that `exam` wrote")
-    grade.add_argument("--column", metavar="NAME", help="the column of Canvas's export to fill")
-    grade.add_argument(
-        "--forget", action="append", default=[], metavar="STUDENT", help="remove their results"
-    )
-    grade.add_argument(
-        "--drop", action="append", default=[], metavar="LESSON", help="stop counting it"
-    )
-    grade.add_argument("--timeout", type=float, default=30, help="seconds for a cell (30)")
-    grade.add_argument("--jobs", type=int, help="notebooks to run at once (one for each core)")
-
-    exam = add(_exam, "exam", "write an exam paper of its own for each student, and its key")
-    exam.add_argument("--roster", type=Path, required=True, metavar="FILE", help="the class list")
-    exam.add_argument("--out", type=Path, required=True, metavar="DIR")
-    exam.add_argument("--lessons", nargs="+", default=(), help="what it covers (everything)")
-    exam.add_argument("--minutes", type=int, help="how long it takes, at most (90)")
-    exam.add_argument(
-        "--reply-to", type=Path, metavar="ZIP", help="a download from Canvas, to hand out on"
+    teaching.add_exam_options(
+        add(teaching.exam, "exam", "write an exam paper of its own for each student, and its key")
     )
 
     publish = add(_publish, "publish", "write a copy of the course with no solutions")
@@ -130,29 +111,6 @@ def _build(arguments: argparse.Namespace) -> int:
         return 1
     print("The solutions and the student notebooks are up to date.")
     return 0
-
-
-def _grade(arguments: argparse.Namespace) -> None:
-    from ..grading import grade
-
-    grade(
-        arguments.submissions,
-        arguments.out,
-        arguments.roster,
-        arguments.lessons,
-        arguments.timeout,
-        arguments.jobs,
-        column=arguments.column,
-        forget=arguments.forget,
-        drop=arguments.drop,
-        exam=arguments.exam,
-    )
-
-
-def _exam(arguments: argparse.Namespace) -> None:
-    from ..authoring.exam import issue
-
-    issue(arguments.roster, arguments.out, arguments.lessons, arguments.minutes, arguments.reply_to)
 
 
 def _publish(arguments: argparse.Namespace) -> None:

@@ -11,8 +11,9 @@ from ..support.files import write_file
 from ..support.layout import CourseError
 from .paper import FORMAT, Paper
 
-EXAM = "exam"  # its id as a lesson, and as an nbgrader assignment
+EXAM = "exam"  # the name of an exam that was given none
 RECORD = "exam.json"
+ONE_EACH = "one-paper-each.txt"  # on a hub's exchange, it marks an assignment as an exam
 
 
 @dataclass
@@ -23,6 +24,13 @@ class Exam:
     questions: list[str]
     # By the name of their files: the `id`, `name` and other `ids` that a roster gave them.
     students: dict[str, dict[str, Any]] = field(default_factory=dict)
+    name: str = EXAM  # its id as a lesson, and as an nbgrader assignment
+    resit_of: str = ""  # the id of the exam at which this is a second attempt
+
+    @property
+    def code(self) -> str:
+        """What each paper shows, so that it is never marked as another exam."""
+        return self.id[:8]
 
 
 def read_exam(folder: Path) -> Exam:

@@ -16,6 +16,8 @@ from .stored_parts import part_from, part_from_format_1, stored_part
 FORMAT = 2  # of an exam's folder, and of each paper in it. 1 differs in how a part is stored
 TITLE, HOW_TO, END = "title", "how-to", "the-end"  # the ids of the cells that are no question's
 HAND_IN = "course.mark_mock_exam("  # only a mock exam has this
+CODE = "Exam code: "
+VALIDATE = "validate"  # the id of the cell that answers nbgrader's Validate button
 _STUB = "*Double-click here, and replace this line with your answer.*"
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 RULES = (
@@ -27,7 +29,8 @@ _INSTRUCTIONS = f"""{RULES}
 
 Run the next cell first. Put each answer in place of its dots, as a number or as Python that works
 it out. The cell under an answer checks only its form, and never says whether it is right. If you
-answer twice, the answer that is lower on the page counts."""
+answer twice, the answer that is lower on the page counts. A cell that begins with `# demo` is for
+trying things, and is not marked."""
 PaperCell = dict[str, Any]
 
 
@@ -55,6 +58,15 @@ class Paper:
     @property
     def points(self) -> dict[str, float]:
         return {name: part.points for name, part in self.parts.items()}
+
+    @property
+    def numbers(self) -> dict[str, str]:
+        """Each part's number on the paper, such as 3(a)."""
+        return {
+            part.name: f"{number}({letter})" if question.parts[1:] else str(number)
+            for number, question in enumerate(self.questions, 1)
+            for letter, part in zip(ascii_lowercase, question.parts, strict=False)
+        }
 
     def answered(self, answers: Mapping[str, Any]) -> list[PaperCell]:
         """Its cells, with a value, code or text in those that `answers` names."""
@@ -115,6 +127,12 @@ def draw_paper(heading: str, seeds: Sequence[tuple[Question, int]]) -> Paper:
     return Paper(
         asked, [*opening, *cells, text_cell(END, "**That is the end.** Save this notebook.")]
     )
+
+
+def validate_cell() -> PaperCell:
+    """Validate shows a message only for a graded cell that fails. Otherwise it says "Success"."""
+    source = "course.check_form()  # this only answers the Validate button, and is not marked"
+    return code_cell(VALIDATE, source, metadata=_for_nbgrader(VALIDATE, False, 0))
 
 
 def _require_own_names(asked: list[Asked]) -> None:

@@ -3,46 +3,36 @@
 import contextlib
 import math
 import sys
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from ..exam.folder import EXAM
+from ..exam.folder import read_exam
 from ..support import layout
 from ..support.console import say
 from ..support.layout import CourseError
 from . import limits
-from .answers.exam import IssuedExam, open_exam
-from .answers.intake import Intake
+from .answers.exam import open_exams
 from .answers.lessons import Lesson
 from .answers.solutions import named, require_built, solution_lessons
-from .marks.changes import enter_verdicts, forget_student
-from .marks.database import connected
-from .marks.folder import WRITTEN_TO, ResultsFolder, opened
-from .marks.gradebook import registered
-from .marks.migration import term_of_format_1
-from .marks.results import Transcript, read_transcripts
-from .people import identity
+from .marks.deadlines import read_deadline
+from .marks.folder import WRITTEN_TO, opened
+from .marks.on_paper import read_sheet
 from .people.matching import require_fit
 from .people.names import Roster
-from .people.roster import read_roster, roster_from
+from .people.sections import joined, read_rosters
 from .reports import uploads
-from .reports.exam_report import add_notes, question_figures
-from .reports.pages import Feedback, write_class_page
-from .reports.sheets import write_sheets
+from .request import Request, read_ruling
+from .run import Grading
 from .submissions.listing import File, listed
 from .submissions.senders import Submission, by_sender
-from .tables import Table
-from .text import number
 from .verdicts.pool import Pool, usable_cores
 from .verdicts.sandbox import Sandbox, find_sandbox
-from .verdicts.updating import run_notebooks
 
 
 def grade(
     submissions: Path | None,
     out: Path,
-    roster: Path | None = None,
+    roster: Path | Sequence[Path] | None = None,
     names: Sequence[str] = (),
     seconds: float = limits.CELL_SECONDS,
     jobs: int | None = None,
@@ -51,134 +41,67 @@ def grade(
     column: str | None = None,
     forget: Sequence[str] = (),
     drop: Sequence[str] = (),
-    exam: Path | None = None,
+    exam: Path | Sequence[Path] | None = None,
+    due: str | None = None,
+    accept_late: Sequence[str] = (),
+    questions: Sequence[Sequence[str]] = (),
+    paper_marks: Sequence[Path] = (),
+    encoding: str | None = None,
 ) -> None:
     """`names` are lessons or units. By default, every lesson that anybody worked on is graded."""
     _check_arguments(submissions, out, seconds, jobs)
-    people = read_roster(roster) if roster else None
-    uploads.require_target(people, column)
-    issued = open_exam(exam, out)
-    names = [*names, EXAM] if exam else names
+    if not (submissions or paper_marks or (out / "runs").exists() or (out / "term.json").exists()):
+        raise CourseError(f"{out} has no results yet. Name the submissions.")
+    roster_files, exam_folders = _as_list(roster), _as_list(exam)
+    rosters = read_rosters(roster_files, encoding)
+    uploads.require_target(rosters, column)
+    exams = open_exams(exam_folders, out)
+    on_paper = [row for sheet in paper_marks for row in read_sheet(sheet, exams, encoding)]
+    if paper_marks and not on_paper:
+        raise CourseError(f"{paper_marks[0]} has no marks. Type them in, and save it.")
+    given = {read_exam(folder).id for folder in exam_folders}
+    given |= {row.exam.record.id for row in on_paper}
+    names = [*names, *(each.name for each in exams if each.record.id in given)]
+    if (due is not None or accept_late) and not names:
+        raise CourseError("--due and --accept-late need --lessons or --exam, to say what was due.")
     with contextlib.ExitStack() as stack:
         files = stack.enter_context(listed(submissions)) if submissions else []
-        course = solution_lessons(root) + ([issued.lesson] if issued else [])
-        chosen = [lesson for lesson in named(course, names) if lesson.has_points]
-        if names and not chosen:
-            raise CourseError(f"There is nothing to grade in {', '.join(names)}.")
-        dropped = named(course, drop)
-        require_built([lesson for lesson in chosen or course if lesson.id != EXAM], root)
+        course = solution_lessons(root) + sorted((e.lesson for e in exams), key=lambda e: e.id)
+        request = Request(
+            course=course,
+            exams=exams,
+            chosen=_chosen(course, names, root),
+            dropped=named(course, drop),
+            rosters=rosters,
+            column=column,
+            forget=forget,
+            due=None if due is None else read_deadline(due),
+            accept_late=accept_late,
+            rulings=[read_ruling(words, exams) for words in questions],
+            paper_marks=on_paper,
+        )
+        people = joined(rosters) if rosters else None
         handed_in = _submissions(files, submissions, course, people) if submissions else []
         with opened(out, root) as folder:
-            grading = Grading(folder, course, chosen, people, issued)
-            grading.take_in(handed_in, submissions, forget)
-            grading.settle(column, dropped)
-            sandbox = _sandbox([root, out, *filter(None, [submissions, roster, exam])])
-            with Pool(sandbox, seconds, jobs or usable_cores()) as pool:
+            grading = Grading(folder, request)
+            grading.take_in(handed_in, submissions)
+            grading.settle()
+            secrets = [root, out, *_as_list(submissions), *roster_files, *exam_folders]
+            with Pool(_sandbox([*secrets, *paper_marks]), seconds, jobs or usable_cores()) as pool:
                 grading.run(pool)
             grading.write()
 
 
-class Grading:
-    """One run's work on a results folder. Its methods are called in the order that they stand."""
+def _as_list(paths: Path | Sequence[Path] | None) -> list[Path]:
+    return [paths] if isinstance(paths, Path) else list(paths or ())
 
-    def __init__(
-        self,
-        folder: ResultsFolder,
-        course: list[Lesson],
-        chosen: list[Lesson],
-        roster: Roster | None,
-        exam: IssuedExam | None,
-    ) -> None:
-        self.folder, self.course, self.chosen, self.given_roster = folder, course, chosen, roster
-        self.term = term = folder.load_term() or term_of_format_1(folder)
-        self.exam = exam
-        self.roster = roster or _remembered(term.latest_roster) or (exam.roster if exam else None)
-        with connected(folder) as book:
-            term.unfinished += term.lessons.keys() - registered(book).keys()
 
-    def take_in(self, came: list[Submission], source: Path | None, forget: Sequence[str]) -> None:
-        term, is_current = self.term, self.given_roster is not None
-        forgotten = {each.key: each for each in (identity.find(term, name) for name in forget)}
-        arrivals = identity.assign(term, came, self.roster, is_current)
-        for student in forgotten.values():
-            forget_student(self.folder, term, student, [lesson.id for lesson in self.chosen])
-            say(f"Forgot {student.id}{' in these lessons' if self.chosen else ''}.")
-        if self.exam:
-            self.exam.assign(term.students)
-        # A later pack may hold an exam that was improved at home, so that is taken only by name.
-        by_name = {EXAM, *term.held_back}
-        wanted = self.chosen or [
-            each for each in self.course if each.has_points and each.id not in by_name
-        ]
-        intake = Intake(self.folder, self.course, wanted, str(source.resolve()) if source else "")
-        for student, submissions in arrivals:
-            if student.key in forgotten:
-                say(f"{student.id} is still in {source}. This run passed over them.")
-            else:
-                intake.take(student, submissions)
-
-        seen = {lesson for arrival in intake.arrivals for lesson in arrival.recognised}
-        for lesson in () if self.chosen else sorted(seen & set(term.held_back)):
-            say(f"{lesson} is newer than these results. To count it, add --lessons {lesson}.")
-        self.lessons = self.chosen or intake.lessons_handed_in()
-        if self.lessons:
-            self.column = uploads.column_for(term, self.lessons, bool(self.chosen), self.course)
-            intake.remark(self.lessons, self.column.key)
-        elif intake.arrivals:
-            raise CourseError(f"No lesson was found in {source}. {intake.what_was_seen()}")
-        elif term.columns:
-            self.lessons = [lesson for lesson in self.course if lesson.id in term.lessons]
-            self.column = term.columns[-1]
-        else:
-            raise CourseError(f"{self.folder.path} has no results yet. Name the submissions.")
-
-    def settle(self, title: str | None, dropped: list[Lesson]) -> None:
-        """Record what has come, so that it is graded even if this run is killed."""
-        term, column = self.term, self.column
-        column.title = title or column.title
-        column.roster = self.given_roster.table if self.given_roster else column.roster
-        term.columns = [*(each for each in term.columns if each is not column), column]
-        term.lessons |= {lesson.id: lesson.unit for lesson in self.lessons}
-        term.held_back = [each for each in term.held_back if each not in term.lessons]
-        for lesson in dropped:
-            term.drop(lesson.id)
-        due = {*term.unfinished, *(lesson.id for lesson in self.lessons), *self._without_verdicts()}
-        self.lessons = [each for each in self.course if each.id in due & term.lessons.keys()]
-        term.unfinished = [lesson.id for lesson in self.lessons]
-        if self.exam:
-            self.exam.keep_in(self.folder.path)
-        self.folder.save_term(term)
-
-    def run(self, pool: Pool) -> None:
-        say(f"Lessons: {', '.join(lesson.id for lesson in self.lessons)}.")
-        counts = run_notebooks(self.folder, self.term.students, self.lessons, pool)
-        say(f"Notebooks: {counts['run']} run, {counts['unchanged']} unchanged.")
-        self.changes = enter_verdicts(self.folder, self.term, self.lessons, self.course)
-        if self.changes:
-            say("\n  ".join([f"Marks that changed: {len(self.changes)}.", *map(str, self.changes)]))
-
-    def write(self) -> None:
-        term, out, column = self.term, self.folder.path, self.column
-        transcripts = read_transcripts(self.folder, term, self.roster)
-        feedback, questions = Feedback(self.folder, self.course), []
-        if self.exam and EXAM in term.lessons:
-            add_notes(self.exam, self.folder, transcripts)
-            questions = list(question_figures(self.exam, transcripts))
-        write_sheets(out, transcripts, term.lessons)
-        feedback.write(transcripts, term)
-        on_uploads = uploads.write_upload(out, transcripts, column, _remembered(column.roster))
-        on_uploads += uploads.write_feedback_zips(out, transcripts, column, feedback.page)
-        write_class_page(out, transcripts, self.changes, on_uploads, questions)
-        term.unfinished = []
-        self.folder.save_term(term)
-        say("\n".join([*_summary(transcripts, out), *on_uploads]))
-        say(f"Wrote {out / 'grades.csv'}. Start with {out / 'class.html'}.")
-
-    def _without_verdicts(self) -> Iterator[str]:
-        for student in self.term.students:
-            for lesson, entry in student.entries.items():
-                if entry.notebook and not self.folder.verdicts(student.key, lesson):
-                    yield lesson
+def _chosen(course: list[Lesson], names: Sequence[str], root: Path) -> list[Lesson]:
+    chosen = [lesson for lesson in named(course, names) if lesson.has_points]
+    if names and not chosen:
+        raise CourseError(f"There is nothing to grade in {', '.join(names)}.")
+    require_built([lesson for lesson in chosen or course if not lesson.is_exam], root)
+    return chosen
 
 
 def _check_arguments(submissions: Path | None, out: Path, seconds: float, jobs: int | None) -> None:
@@ -189,8 +112,6 @@ def _check_arguments(submissions: Path | None, out: Path, seconds: float, jobs: 
     if out.exists() and not out.is_dir():
         raise CourseError(f"--out must be a folder, and {out} is a file.")
     if submissions is None:
-        if not (out / "runs").exists() and not (out / "term.json").exists():
-            raise CourseError(f"{out} has no results yet. Name the submissions.")
         return
     is_inside = any(submissions.resolve().is_relative_to((out / n).resolve()) for n in WRITTEN_TO)
     if is_inside or out.resolve().is_relative_to(submissions.resolve()):
@@ -212,10 +133,6 @@ def _submissions(
     return submissions
 
 
-def _remembered(table: Table | None) -> Roster | None:
-    return roster_from(table) if table else None
-
-
 def _sandbox(secrets: list[Path]) -> Sandbox:
     sandbox = find_sandbox(secrets)
     if sandbox.why_none:
@@ -225,21 +142,3 @@ def _sandbox(secrets: list[Path]) -> Sandbox:
             file=sys.stderr,
         )
     return sandbox
-
-
-def _summary(transcripts: list[Transcript], out: Path) -> Iterator[str]:
-    results = [result for each in transcripts for result in each.results.values()]
-    statuses = Counter(result.status for result in results)
-    yield f"Rows: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}."
-    if stopped := sum(state == "stopped" for each in results for state in each.states.values()):
-        yield (
-            f"Answers that stay stopped: {stopped}. They count as 0, and are tried again whenever "
-            "their lesson is graded."
-        )
-    if unmatched := sum(bool(each.notes) for each in transcripts):
-        yield f"Submissions that match nobody on the roster: {unmatched}. Their rows say so."
-    if waiting := sum(result.waiting for result in results):
-        yield (
-            f"Written answers worth {number(waiting)} points wait for you. Start JupyterLab in "
-            f"{out}, mark them in Formgrader, and run this command again."
-        )

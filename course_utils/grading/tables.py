@@ -21,7 +21,7 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f\ufffe\uffff]+")
 
 
 def readings(path: Path, encoding: str | None = None) -> Iterator[Table]:
-    """A roster's rows, in each way that they might be meant."""
+    """A sheet's rows, in each way that they might be meant."""
     data = path.read_bytes()
     if is_workbook(data):
         yield from sheets(path).values()
@@ -29,9 +29,9 @@ def readings(path: Path, encoding: str | None = None) -> Iterator[Table]:
     try:
         text = as_text(data, encoding).replace("\0", "").rstrip("\x1a")
     except ValueError as error:
-        raise CourseError(f"The roster {path} cannot be read. {error}") from None
+        raise CourseError(f"The file {path} cannot be read. {error}") from None
     if text.count('"') % 2:  # it would swallow the rows after it
-        raise CourseError(f"The roster {path} has a quotation mark that is never closed.")
+        raise CourseError(f"The file {path} has a quotation mark that is never closed.")
     for delimiter in ",;\t|":
         lines = io.StringIO(text, newline="")
         try:
@@ -57,7 +57,7 @@ def sheets(path: Path) -> dict[str, Table]:
             if sheet.sheet_state == "visible":
                 tables[sheet.title] = [[_shown(c.value, c.number_format) for c in r] for r in rows]
     except Exception:  # openpyxl raises many kinds of error for another kind of zip
-        raise CourseError(f"The roster {path} is not an .xlsx file. Save it as CSV.") from None
+        raise CourseError(f"The file {path} is not an .xlsx file. Save it as CSV.") from None
     return tables
 
 

@@ -12,6 +12,16 @@ from ..support import kernel
 from .checking import Namespace, form_of, verdict_on
 
 ON_A_HIDDEN_TEST = "On a hidden test: "
+NOT_VALIDATED = (
+    "Validate cannot tell you whether an exam's answers are right.\n"
+    "This message always appears, and it costs no points.\n"
+    "If it is the only message, every answer has the right form, and you can submit."
+)
+
+
+class NotValidated(Exception):
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
 
 
 class CheckFailed(AssertionError):
@@ -50,8 +60,15 @@ def mark_private(name: str, program: str) -> None:
     _require_right(name, sys._getframe(1).f_globals, exercise)
 
 
-def check_form(name: str, form: str | Sequence[str]) -> None:
-    """All that a paper says of an answer. `form` is "number", "function", or the choices."""
+def check_form(name: str = "", form: str | Sequence[str] = "") -> None:
+    """All that a paper says of an answer. `form` is "number", "function", or the choices.
+
+    With no name, it keeps nbgrader's Validate from calling a paper a success.
+    """
+    if not name:
+        if kernel.is_validating():
+            raise NotValidated(NOT_VALIDATED)
+        return
     verdict = form_of(name, form, sys._getframe(1).f_globals)
     if verdict.state != "answered" and kernel.is_grading():
         raise CheckFailed(verdict)

@@ -25,6 +25,10 @@ def is_grading() -> bool:
     return bool(os.environ.get("NBGRADER_EXECUTION"))
 
 
+def is_validating() -> bool:
+    return os.environ.get("NBGRADER_EXECUTION") == "validate"
+
+
 def is_colab() -> bool:
     return "google.colab" in sys.modules
 

@@ -341,9 +341,6 @@ def test_an_exam_in_a_terms_folder(issued, graded, root, tmp_path):
     assert lost(rows["ann"]) == 1 and "1.5 of 2" in rows["ann"]["note"]
     totals = {row["student"]: row for row in read_rows(tmp_path / "marks/upload.csv")}
     assert float(totals["ann"]["total"]) == 4 + float(rows["ann"]["score"]) + 1.5
-    issued(out="final", names=["02"])
-    with pytest.raises(CourseError, match="marks of another exam"):
-        graded({"ann.ipynb": perfect}, exam="final")
 
 
 @pytest.mark.kernel
@@ -381,22 +378,28 @@ def test_a_harder_variant_is_found_and_a_weaker_group_is_not():
 
 @pytest.mark.kernel
 @pytest.mark.long
-def test_the_exchange_gives_a_student_only_their_own_paper(issued, root, tmp_path):
-    account = getpass.getuser()
-    exam = issued(f"id,username\n1,{account}\n2,other\n")
+def test_the_exchange_gives_a_student_only_their_own_paper_or_says_why_not(issued, root, tmp_path):
+    exam = issued("id,username\n2,other\n", name="quiz")
     settings = [
         f"--Exchange.root={tmp_path}",
         "--CourseDirectory.course_id=teacher-forcing",
         "--ExchangeFactory.fetch_assignment=course_utils.grading.fetching.FetchOwnPaper",
     ]
-    release = f"--CourseDirectory.release_directory={exam / 'hub'}"
-    module("nbgrader", "release_assignment", "exam", release, *settings, cwd=root)
+    release = ["--force", f"--CourseDirectory.release_directory={exam / 'hub'}"]
+    module("nbgrader", "release_assignment", "quiz", *release, *settings, cwd=root)
     (home := tmp_path / "home").mkdir()
-    module("nbgrader", "fetch_assignment", "exam", *settings, cwd=home)
-    assert contents(home) == {home / "exam/exam.ipynb": (exam / "papers/1.ipynb").read_bytes()}
-    replace_in(home / "exam/exam.ipynb", "word_forced = ...", "word_forced = 1")
-    module("nbgrader", "fetch_assignment", "exam", "--replace", *settings, cwd=home)
-    assert "word_forced = 1" in (home / "exam/exam.ipynb").read_text("utf-8")
+    module("nbgrader", "fetch_assignment", "quiz", *settings, cwd=home)
+    (notice,) = contents(home)
+    assert "is not on the list" in nbformat.read(notice, 4).cells[0].source
+
+    issued(f"id,username\n1,{getpass.getuser()}\n2,other\n")
+    module("nbgrader", "release_assignment", "quiz", *release, *settings, cwd=root)
+    shutil.rmtree(home / "quiz")
+    module("nbgrader", "fetch_assignment", "quiz", *settings, cwd=home)
+    assert contents(home) == {home / "quiz/quiz.ipynb": (exam / "papers/1.ipynb").read_bytes()}
+    replace_in(home / "quiz/quiz.ipynb", "word_forced = ...", "word_forced = 1")
+    module("nbgrader", "fetch_assignment", "quiz", "--replace", *settings, cwd=home)
+    assert "word_forced = 1" in (home / "quiz/quiz.ipynb").read_text("utf-8")
 
 
 @pytest.mark.kernel

@@ -94,6 +94,10 @@ def notebooks(root):
         "captured": paper(world_loss="%%capture\nworld_loss = 1.442"),
         "shell": above("said = !echo 1.442", answer="world_loss = float(said[0])"),
         "awaits": paper(world_loss="import asyncio\nworld_loss = await asyncio.sleep(0, 1.442)"),
+        "streams": paper(
+            world_loss="import sys\nsys.stdout.flush(), sys.stderr.fileno(), sys.stdout.name\n"
+            "world_loss = float('1.442'.encode(sys.stdout.encoding).decode(sys.stderr.encoding))"
+        ),
         "globals": paper(world_loss="globals()['world_loss'] = 1.442"),
         "walrus": paper(world_loss="print(world_loss := 1.442)"),
         "unpacked": paper(world_loss="world_loss, spare = 1.442, 0"),
@@ -272,7 +276,7 @@ def test_what_could_not_be_used_always_gets_a_note(tmp_path):
     grade(tmp_path / "in", tmp_path / "out", root=root)
     page = (tmp_path / "out/class.html").read_text("utf-8")
     for student, (_, words) in students.items():
-        entry = re.search(rf'feedback/{student}\.html".*?</dd>', page, re.DOTALL)
+        entry = re.search(rf"<dt>{student}</dt>.*?</ul>", page, re.DOTALL)
         assert (words in entry[0]) if words else not entry, student
 
 

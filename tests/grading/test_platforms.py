@@ -233,8 +233,8 @@ submission_112:
     assert run(download, roster) == {"007": 4, "8": 4, "other@school": 1}
     page = BeautifulSoup((tmp_path / "out/class.html").read_bytes(), "html.parser")
     assert page.h2.text == "Worth a look"
-    (link,) = page.select("#worth-a-look dt a")
-    assert link.text == "Jane Doe" and link["href"] == "feedback/other%40school.html"
+    (noted,) = page.select("#worth-a-look dt")
+    assert noted.text == "Jane Doe (other@school)"
     with pytest.raises(CourseError, match="submission_metadata.yml is damaged"):
         run(files | {"submission_metadata.yml": b"- ["})
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from ...support.kernel import is_demo
 from ...support.layout import CHECK_SUFFIX
 from .. import limits
 from ..submissions.notebooks import Cell, Notebook
@@ -13,6 +14,8 @@ from .lessons import Lesson
 _CHECK_LINE = re.compile(r"^course\.(?:check|mark)\( *[\"']\w+[\"'].*\)[ \t]*$", re.MULTILINE)
 _CHECK_CALL = re.compile(r"\bcheck\(\s*[\"'](\w+)[\"']")
 _TEXT_STUB = re.compile(r"\*?Double-click here, and replace this line with your answer\.\*?")
+_MODEL_ANSWER = re.compile(r"^course\.model_answer\(.*\)[ \t]*$", re.MULTILINE)
+_COMMENT_SIGN = re.compile(r"^[ \t]*#+ ?", re.MULTILINE)
 _PICTURE = re.compile(r"!\[[^\]]*\]\(|<img\b", re.IGNORECASE)
 
 
@@ -39,11 +42,14 @@ class Work:
     def cells_under(self, question: str) -> list[int]:
         """Whatever the student wrote under a question, in its cell or in any other."""
         at = self.lesson.position(question)
-        asked, found = self.lesson.cells[at - 1], []
-        for index in self.own_at(at - 1, at):
+        asked, below, found = self.lesson.cells[at - 1], self.lesson.cells[at + 1 : at + 2], []
+        button = [at + 1] if below and _MODEL_ANSWER.match(below[0].source) else []
+        tries = {index for each in self.tries.values() for index in each}
+        for index in self.own_at(at - 1, at, *button):
             cell = self.notebook.cells[index]
             is_reworded = cell.id == asked.id and asked.source not in cell.source
-            if question in cell.labels or (cell.kind != "code" and not is_reworded):
+            is_words = cell.kind != "code" or syntax.has_words(_MODEL_ANSWER.sub("", cell.source))
+            if question in cell.labels or (is_words and not is_reworded and index not in tries):
                 found.append(index)
         return found
 
@@ -55,6 +61,9 @@ def find_work(notebook: Notebook, lesson: Lesson) -> Work:
             labelled = [index for index in tries if name in notebook.cells[index].labels]
             work.tries[name], work.answers[name] = tries, (labelled or tries)[-1]
     _place_cells(work)
+    for name in lesson.tests if lesson.is_exam else ():
+        if name not in work.tries and any(_is_only_tried(name, c, lesson) for c in notebook.cells):
+            work.notes.append(f"{name} is set only in a cell that is not marked.")
     for name in lesson.written:
         if text := _written_answer(name, work):
             work.written[name] = text
@@ -75,8 +84,26 @@ def checked_in(cell: Cell) -> set[str]:
     return labels | set(_CHECK_CALL.findall(cell.source) if cell.kind == "code" else ())
 
 
+def is_for_trying(cell: Cell, lesson: Lesson) -> bool:
+    """On a paper, the cell that says "try it here", or any other that begins with `# demo`."""
+    is_example = is_demo(cell.source) or cell.id.endswith("-example")
+    return lesson.is_exam and is_example and not cell.labels & lesson.tests.keys()
+
+
+def _is_only_tried(name: str, cell: Cell, lesson: Lesson) -> bool:
+    is_edited = cell.text not in lesson.texts and is_for_trying(cell, lesson)
+    return is_edited and bool(syntax.definitions(cell.source).get(name))
+
+
 def _tries(name: str, cells: list[Cell], lesson: Lesson) -> list[int]:
     edited = [(index, cell) for index, cell in enumerate(cells) if cell.text not in lesson.texts]
+    if lesson.is_exam:  # only the last try counts, so nothing else may pass for one
+        edited = [
+            (index, cell)
+            for index, cell in edited
+            if not is_for_trying(cell, lesson)
+            and (name in cell.labels or name not in syntax.loop_variables(cell.source))
+        ]
     tries = [
         index
         for index, cell in edited
@@ -116,7 +143,9 @@ def _written_answer(name: str, work: Work) -> str:
     question, blank = work.lesson.cells[at - 1 : at + 1]
     parts = []
     for index in work.cells_under(name):
-        text = work.notebook.cells[index].source.replace(question.source, "")
+        cell = work.notebook.cells[index]
+        text = _MODEL_ANSWER.sub("", cell.source.replace(question.source, ""))
+        text = _COMMENT_SIGN.sub("", text) if cell.kind == "code" else text
         parts.append(_TEXT_STUB.sub("", text.replace(blank.source, "")).strip())
     return "\n\n".join(dict.fromkeys(filter(None, parts)))[: limits.CELL_CHARACTERS]
 

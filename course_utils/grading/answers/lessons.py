@@ -25,10 +25,16 @@ class Lesson:
     with_tests: Any = None
     solutions: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # for whoever has this edition
+    is_exam: bool = False
+    numbers: dict[str, str] = field(default_factory=dict)  # of an exam's parts, such as 3(a)
 
     def edition(self, student: str, notebook: Notebook) -> "Lesson":
         """What one student's notebook is read and marked against. Only an exam's differ."""
         return self
+
+    def may_be(self, notebook: Notebook) -> bool:
+        """An exam refuses the paper of another exam."""
+        return True
 
     @cached_property
     def written(self) -> dict[str, float]:

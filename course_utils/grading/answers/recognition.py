@@ -4,18 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ...exam.paper import HAND_IN
 from ..submissions.contents import Contents, Unusable
 from ..submissions.notebooks import Notebook
 from . import syntax
 from .finding import Work, find_work
 from .lessons import Lesson
+from .papers import is_mock, is_paper
 
 
 @dataclass
 class Recognised:
     works: dict[str, Work] = field(default_factory=dict)  # by lesson
     problems: list[Unusable] = field(default_factory=list)
+    earlier: dict[str, list[Work]] = field(default_factory=dict)  # the best of each earlier attempt
+    mocks: list[str] = field(default_factory=list)
 
 
 class Recogniser:
@@ -27,14 +29,16 @@ class Recogniser:
     def recognise(self, contents: Contents, student: str = "") -> Recognised:
         found, candidates = Recognised(problems=list(contents.problems)), defaultdict(list)
         for notebook in contents.notebooks:
-            if any(HAND_IN in cell.source for cell in notebook.cells):
-                continue  # a mock exam is the student's own affair
+            if is_mock(notebook):
+                found.mocks.append(notebook.label)
+                continue
             works = self._works_in(notebook, student)
             if isinstance(works, Unusable):
                 found.problems.append(works)
                 continue
             for work in works:
                 candidates[work.lesson.id].append(work)
+        found.earlier = {lesson: _earlier(works) for lesson, works in candidates.items()}
         found.works = {lesson: _best(works) for lesson, works in candidates.items()}
         return found
 
@@ -45,11 +49,17 @@ class Recogniser:
             works = [find_work(notebook, lesson) for lesson in editions]
         except Exception as error:  # no file may stop the class
             return Unusable(label, f"{label} could not be analysed ({type(error).__name__}).")
+        if len(exams := [work.lesson.id for work in works if work.lesson.is_exam]) > 1:
+            return Unusable(label, f"{label} could be {' or '.join(exams)}, so it was set aside.")
         if notebook.is_damaged and not any(work.attempted for work in works):
             reason = f"{label} is cut off or damaged, and no answer is left in it."
             return Unusable(label, reason, works[0].lesson.id if works else "")
-        if not works and any("course.check_form(" in cell.source for cell in notebook.cells):
-            return Unusable(label, f"{label} is an exam paper, which needs --exam.")
+        has_form_checks = any("course.check_form(" in cell.source for cell in notebook.cells)
+        if not works and (has_form_checks or is_paper(notebook)):
+            reason = "is an exam paper, which needs --exam."
+            if any(lesson.is_exam for lesson in self.lessons):
+                reason = "is a paper of another exam, so it was set aside. It needs that --exam."
+            return Unusable(label, f"{label} {reason}")
         return works or Unusable(label, f"{label} is not a lesson of this course.")
 
     def _lessons_in(self, notebook: Notebook) -> list[Lesson]:
@@ -63,13 +73,26 @@ class Recogniser:
         def evidence(lesson: Lesson) -> int:
             return shared[lesson.id] + 2 * len(names & {*lesson.tests, *lesson.written})
 
-        best = max(self.lessons, key=evidence)
-        return [
-            lesson
-            for lesson in self.lessons
-            if evidence(lesson) >= 2
-            and (lesson is best or 2 * shared[lesson.id] > len(self.telling[lesson.id]))
-        ]
+        possible = [lesson for lesson in self.lessons if lesson.may_be(notebook)]
+        if is_paper(notebook):
+            likeliest = [lesson for lesson in possible if lesson.is_exam]
+        else:
+            best = max(possible, key=evidence)
+            rivals = [each for each in possible if each.is_exam and best.is_exam]
+            likeliest = [each for each in rivals if evidence(each) == evidence(best)] or [best]
+        chosen = {lesson.id for lesson in likeliest}
+        chosen |= {
+            each.id
+            for each in possible
+            if not each.is_exam and 2 * shared[each.id] > len(self.telling[each.id])
+        }
+        return [lesson for lesson in possible if lesson.id in chosen and evidence(lesson) >= 2]
+
+
+def _earlier(works: list[Work]) -> list[Work]:
+    """One of them counts if the last attempt was late."""
+    best = {w.notebook.attempt: w for w in sorted(works, key=lambda w: w.attempted) if w.attempted}
+    return [best[attempt] for attempt in sorted(best)[:-1]]
 
 
 def _best(works: list[Work]) -> Work:

@@ -42,6 +42,28 @@ def definitions(source: str) -> dict[str, bool]:
     return {name: not _is_blank(node) for node in _statements(tree) for name in _bound(node)}
 
 
+@lru_cache(maxsize=512)
+def loop_variables(source: str) -> set[str]:
+    """The names that a cell binds only as the variable of a `for` loop."""
+    statements = list(_statements(parse(source)))
+    looped = {name for node in statements if isinstance(node, ast.For) for name in _bound(node)}
+    return looped - {
+        n for node in statements if not isinstance(node, ast.For) for n in _bound(node)
+    }
+
+
+def has_words(source: str) -> bool:
+    """Whether a code cell holds prose: bare, in a comment or in a string."""
+    tree = parse(source)
+    if tree is None:
+        return bool(source.strip())
+    values = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    texts = [*re.findall("#(.*)", source), *(each for each in values if isinstance(each, str))]
+    # A short sentence may be Python by chance, as "it is overfitting" is.
+    is_bare = all(isinstance(node, ast.Expr) for node in tree.body) and "(" not in source
+    return bool(source.strip()) and (is_bare or len(" ".join(texts).split()) >= 3)
+
+
 def only_defines(source: str) -> bool:
     """Whether a cell is made of imports, functions and plain values, and so is quick."""
     tree = parse(source)

@@ -1,11 +1,11 @@
 """Change the gradebook: enter a run's verdicts, or forget a student."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nbgrader import api
 
 from ...support.files import write_file
-from ...support.layout import number_of
 from ..answers.finding import find_work
 from ..answers.lessons import Lesson
 from ..reports.marked_copy import marked_copy
@@ -15,7 +15,7 @@ from ..verdicts.runner import NotebookRun
 from .database import connected, register
 from .folder import ResultsFolder
 from .gradebook import Mark, UnitRows, add_students, registered, remove_student
-from .term import Entry, Student, Term
+from .term import RULINGS, Entry, Student, Term
 
 
 @dataclass(frozen=True)
@@ -31,19 +31,20 @@ class Change:
         who = self.student.name or self.student.id
         who += f" ({self.student.id})" if who != self.student.id else ""
         marks = f"{number(self.before)} to {number(self.after)}"
-        return f"{who}, lesson {number_of(self.lesson)}, {self.exercise}: {marks}{self.reason}"
+        where = f"lesson {self.lesson[:2]}" if self.lesson[:2].isdigit() else self.lesson
+        return f"{who}, {where}, {self.exercise}: {marks}{self.reason}"
 
 
 def enter_verdicts(
     folder: ResultsFolder, term: Term, lessons: list[Lesson], course: list[Lesson]
 ) -> list[Change]:
     """Returns each mark that this changed, of work that had been graded before."""
-    seen, changes = folder.seen_answers(), []
+    seen, changes = folder.seen_answers(), list[Change]()
     with connected(folder) as book:
+        before = _scores_before(book, folder, term.students, lessons)
         add_students(book, term.students)
         for unit in dict.fromkeys(lesson.unit for lesson in lessons):
             graded = [lesson for lesson in lessons if lesson.unit == unit]
-            before = _marks_of(book, unit, term.students, graded)
             # nbgrader's own feedback needs even a lesson with no points to be in the gradebook.
             unmarked = [each for each in course if each.unit == unit and not each.has_points]
             for lesson in graded + unmarked:
@@ -51,13 +52,15 @@ def enter_verdicts(
             # Formgrader lists a unit only if it has a source folder.
             folder.nbgrader_folder("source", ".", unit).mkdir(parents=True, exist_ok=True)
             rows = UnitRows(book, unit)
+            for lesson in graded:
+                rows.set_points(lesson, term.rulings.get(lesson.id, {}))
             for student in term.students:
-                _enter_student(student, graded, rows, folder, seen)
+                _enter_student(student, graded, rows, folder, seen, term)
                 _add_blank_copies(student, graded + unmarked, rows, folder)
                 for lesson in graded:
-                    old = before.get((student.key, lesson.id), {})
+                    old = before.get(student.key, {}).get(lesson.id, {})
                     new = rows.marks(student.key, lesson.id)
-                    changes += _changes(student, lesson.id, old, new, folder)
+                    changes += _changes(student, lesson.id, old, new, folder, term)
     folder.save_seen_answers(seen)
     return changes
 
@@ -68,13 +71,14 @@ def forget_student(folder: ResultsFolder, term: Term, student: Student, only: li
         units = registered(book) | term.lessons
         lessons = {each: units.get(each, "") for each in only or {*units, *student.entries}}
         student.entries = {name: e for name, e in student.entries.items() if name not in lessons}
-        kept = {units.get(name) for name, e in student.entries.items() if e.status != "missing"}
+        kept = {units.get(name) for name, e in student.entries.items() if e.came}
         for unit in set(lessons.values()) & set(registered(book).values()):
             rows = UnitRows(book, unit)
             rows.forget(student.key, lessons.keys() & rows.notebooks, keeps_others=unit in kept)
             student.receipts.pop(unit, None)
             if unit in kept:
                 UnitRows(book, unit).open_submission(student)
+        term.changes = [each for each in term.changes if each[0] != student.key]
         if not kept:
             term.students.remove(student)
             remove_student(book, student.key)
@@ -82,14 +86,20 @@ def forget_student(folder: ResultsFolder, term: Term, student: Student, only: li
     folder.forget(student.key, lessons)
 
 
-def _marks_of(
-    book: api.Gradebook, unit: str, students: list[Student], lessons: list[Lesson]
-) -> dict[tuple[str, str], dict[str, Mark]]:
-    known = [lesson.id for lesson in lessons if lesson.id in registered(book)]
-    if not known:
-        return {}
-    rows = UnitRows(book, unit)
-    return {(s.key, lesson): rows.marks(s.key, lesson) for s in students for lesson in known}
+def _scores_before(
+    book: api.Gradebook, folder: ResultsFolder, students: list[Student], lessons: list[Lesson]
+) -> dict[str, dict[str, dict[str, float]]]:
+    """They are stored first, so that the run after a killed one can still say what changed."""
+    scores, known = folder.scores_before(), registered(book)
+    units = {unit: UnitRows(book, unit) for unit in {known.get(e.id, "") for e in lessons} - {""}}
+    for student in students:
+        theirs = scores.setdefault(student.key, {})
+        for lesson in (each.id for each in lessons if each.id not in theirs):
+            marks = units[known[lesson]].marks(student.key, lesson) if lesson in known else {}
+            was_graded = any(mark.is_answered or mark.score for mark in marks.values())
+            theirs[lesson] = {name: mark.score for name, mark in marks.items() if was_graded}
+    folder.save_scores_before(scores)
+    return scores
 
 
 def _enter_student(
@@ -98,12 +108,16 @@ def _enter_student(
     rows: UnitRows,
     folder: ResultsFolder,
     seen: dict[str, str],
+    term: Term,
 ) -> None:
-    came = [each for each in lessons if student.entries.get(each.id, Entry()).status != "missing"]
+    came = [each for each in lessons if student.entries.get(each.id, Entry()).came]
     if came or (student.key,) in rows.submissions:
         rows.open_submission(student)
+        folder.list_for_formgrader(student.key, rows.unit)
     for lesson in came:
-        rows.enter(student.key, lesson, folder.verdicts_of(student, lesson.id), seen)
+        verdicts, entry = folder.verdicts_of(student, lesson.id), student.entries[lesson.id]
+        rows.enter(student.key, lesson, verdicts, seen, term.rulings.get(lesson.id, {}))
+        rows.enter_by_hand(student.key, lesson.id, {n: entry.on_paper[n] for n in entry.to_enter})
 
 
 def _add_blank_copies(
@@ -113,7 +127,7 @@ def _add_blank_copies(
     receipt = student.receipts.get(rows.unit)
     for lesson in lessons if (student.key,) in rows.submissions else ():
         entry = student.entries.get(lesson.id, Entry())
-        came = entry.status != "missing" or (receipt and lesson.id in receipt.notebooks)
+        came = entry.came or (receipt and lesson.id in receipt.notebooks)
         is_marked = any(mark.has_a_person for mark in rows.marks(student.key, lesson.id).values())
         path = folder.marked_copy(student.key, lesson.unit, lesson.id)
         if not entry.notebook and (came or (is_marked and not path.exists())):
@@ -125,28 +139,22 @@ def _add_blank_copies(
 def _changes(
     student: Student,
     lesson: str,
-    before: dict[str, Mark],
-    after: dict[str, Mark],
+    before: dict[str, float],
+    marks: dict[str, Mark],
     folder: ResultsFolder,
-) -> list[Change]:
-    if not any(mark.is_answered or mark.score for mark in before.values()):
-        return []
-    nothing = Mark(0, is_written=False)
-    scores = {
-        n: (before.get(n, nothing).score, after.get(n, nothing).score) for n in before | after
-    }
-    return [
-        Change(
-            student,
-            lesson,
-            n,
-            old,
-            new,
-            _why_lower(folder, student, lesson, n) if new < old else "",
-        )
-        for n, (old, new) in scores.items()
-        if old != new
-    ]
+    term: Term,
+) -> Iterator[Change]:
+    after = {name: mark.score for name, mark in marks.items()}
+    for name in before | after if before else ():
+        old, new, reason = before.get(name, 0), after.get(name, 0), ""
+        if ruling := term.rulings.get(lesson, {}).get(name):
+            reason = f". {RULINGS[ruling]}"
+        elif name in student.entries.get(lesson, Entry()).on_paper:
+            reason = ". It was marked on paper."
+        elif new < old:
+            reason = _why_lower(folder, student, lesson, name)
+        if old != new:
+            yield Change(student, lesson, name, old, new, reason)
 
 
 def _why_lower(folder: ResultsFolder, student: Student, lesson: str, exercise: str) -> str:

@@ -19,9 +19,10 @@ from ..submissions.notebooks import Cell, Notebook
 from ..text import digest
 from .term import Entry, Student, Term
 
-FORMAT = 2  # of term.json and received/. A folder of format 1 has neither.
+FORMAT = 3  # of term.json and received/. Format 2 has fewer fields, and format 1 has neither.
 VERDICTS_FORMAT = 1  # of the files in runs/
 WRITTEN_TO = ("autograded", "feedback", "received", "runs")
+_OURS = ".written-by-course-grade"
 _CONFIG = '''"""Written by `course grade`. Start JupyterLab in this folder to use Formgrader."""
 
 c = get_config()  # noqa: F821
@@ -52,16 +53,16 @@ def disk_is_full(path: Path) -> CourseError:
 
 class ResultsFolder:
     def __init__(self, path: Path, root: Path) -> None:
-        self.path = path
+        self.path, self.is_checkout = path, path.resolve() == root.resolve()
         if not (path / "nbgrader_config.py").exists():
             course_id = read_config(root).CourseDirectory.get("course_id", "teacher-forcing")
             write_file(path / "nbgrader_config.py", _CONFIG.format(course_id=course_id).encode())
-        config = read_config(path)
+        self.config = config = read_config(path)
         config.CourseDirectory.root = str(path.resolve())
         self.course = CourseDirectory(config=config)
 
     def nbgrader_folder(self, step: str, key: str, unit: str) -> Path:
-        """`step` is source, autograded or feedback."""
+        """`step` is source, submitted, autograded or feedback."""
         return Path(self.course.format_path(getattr(self.course, f"{step}_directory"), key, unit))
 
     def marked_copy(self, key: str, unit: str, lesson: str) -> Path:
@@ -110,13 +111,30 @@ class ResultsFolder:
     def save_seen_answers(self, answers: dict[str, str]) -> None:
         _write(self.path / "runs" / ".written.json", VERDICTS_FORMAT, {"answers": answers})
 
+    def scores_before(self) -> dict[str, dict[str, dict[str, float]]]:
+        """By student and lesson, from before a run that did not end well. Usually it is empty."""
+        return self._stored(self.path / "runs" / ".before.json").get("scores", {})
+
+    def save_scores_before(self, scores: dict[str, dict[str, dict[str, float]]]) -> None:
+        _write(self.path / "runs" / ".before.json", VERDICTS_FORMAT, {"scores": scores})
+
+    def list_for_formgrader(self, key: str, unit: str) -> None:
+        """Formgrader counts the folders in submitted/. One that holds real work is left alone."""
+        place = self.nbgrader_folder("submitted", key, unit)
+        top = self.path / self.course.submitted_directory
+        if not self.is_checkout and (not top.exists() or (top / _OURS).exists()):
+            write_file(top / _OURS, b"")
+            place.mkdir(parents=True, exist_ok=True)
+
     def forget(self, key: str, lessons: dict[str, str]) -> None:
         """Remove a student's files of these lessons. `lessons` has each one's unit."""
         for lesson, unit in lessons.items():
             self.marked_copy(key, unit, lesson).unlink(missing_ok=True)
             shutil.rmtree(self.nbgrader_folder("feedback", key, unit), ignore_errors=True)
             (self.path / "runs" / key / f"{lesson}.json").unlink(missing_ok=True)
-            for path in (self.path / "received" / key).glob(f"{lesson}-*.json"):
+            with contextlib.suppress(OSError):  # it is removed only if it is empty
+                self.nbgrader_folder("submitted", key, unit).rmdir()
+            for path in self._received(key, lesson, "").parent.glob(f"{lesson}-{'?' * 12}.json"):
                 path.unlink()
         self.feedback_page(key).unlink(missing_ok=True)
 
@@ -142,9 +160,9 @@ def _write(path: Path, version: int, record: dict[str, Any]) -> None:
 
 def _of_format(path: Path) -> dict[str, Any]:
     record = json.loads(path.read_bytes())
-    if (version := record.pop("format")) != FORMAT:
+    if (version := record.pop("format")) not in (2, FORMAT):
         raise CourseError(
-            f"{path} has format {version}, and this course reads {FORMAT}: update it."
+            f"{path} has format {version}, and this course reads up to {FORMAT}: update it."
         )
     return record
 

@@ -1,8 +1,8 @@
-"""Enter verdicts into the gradebook, and read marks back. What a person entered is only read."""
+"""Enter verdicts into the gradebook, and read marks back. A person's marks stay as they are."""
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from nbgrader import api
@@ -13,7 +13,7 @@ from ..answers.lessons import Lesson
 from ..reports.exchange import time_of
 from ..text import digest
 from .database import Rows
-from .term import Student
+from .term import Ruling, Student
 
 NO_RESPONSE = "No response."  # nbgrader's own words
 
@@ -108,10 +108,28 @@ class UnitRows:
             )
         return marks
 
-    def is_late(self, key: str) -> bool:
-        submission = self.submissions.get((key,), {})
-        time, extension = submission.get("timestamp"), submission.get("extension")
-        return bool(time and self.due) and time > (self.due + extension if extension else self.due)
+    def extension(self, key: str) -> timedelta:
+        return self.submissions.get((key,), {}).get("extension") or timedelta()
+
+    def seconds_late(self, key: str) -> float:
+        """By nbgrader's own deadline for the unit, and its exchange's time."""
+        time = self.submissions.get((key,), {}).get("timestamp")
+        late = time - self.due - self.extension(key) if time and self.due else timedelta()
+        return max(late.total_seconds(), 0)
+
+    def enter_penalty(self, key: str, lesson: str, penalty: float | None) -> None:
+        if self._row(key, lesson):
+            where = self.submissions[key,]["id"], self.notebooks[lesson].id
+            self.handed_in.put(*where, late_submission_penalty=penalty)
+
+    def enter_by_hand(self, key: str, lesson: str, marks: dict[str, float]) -> None:
+        for name, mark in marks.items():
+            where = self._row(key, lesson), self.graded[lesson][name].id
+            self.grades.put(*where, manual_score=mark, needs_manual_grade=False)
+
+    def set_points(self, lesson: Lesson, rulings: dict[str, Ruling]) -> None:
+        for name, points in (lesson.points | lesson.written).items():
+            self.graded[lesson.id][name].max_score = 0 if rulings.get(name) == "drop" else points
 
     def open_submission(self, student: Student) -> None:
         """nbgrader expects a row for every cell of every notebook of the unit."""
@@ -127,7 +145,14 @@ class UnitRows:
             for cell in (c for c in self.answered[name].values() if (row, c) not in self.comments):
                 self.comments.put(row, cell, auto_comment=NO_RESPONSE)
 
-    def enter(self, key: str, lesson: Lesson, record: dict[str, Any], seen: dict[str, str]) -> None:
+    def enter(
+        self,
+        key: str,
+        lesson: Lesson,
+        record: dict[str, Any],
+        seen: dict[str, str],
+        rulings: dict[str, Ruling],
+    ) -> None:
         """`record` has the stored verdicts, and `seen` a digest of each written answer."""
         row = self._row(key, lesson.id)
         for name, points in (lesson.points | lesson.written).items():
@@ -143,6 +168,8 @@ class UnitRows:
                 state = record.get("verdicts", {}).get(name, {}).get("state", "not attempted")
                 is_answered, automatic = state != "not attempted", points * (state == "right")
                 has_changed = grade["auto_score"] != automatic
+            if name in rulings:
+                automatic, has_changed = points * (rulings[name] == "give"), False
             if grade.get("manual_score") is None:
                 needs_person = automatic is None
             else:

@@ -1,7 +1,7 @@
 """What a results folder remembers from run to run: who handed in what, and which lessons count."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from uuid import uuid4
 
@@ -11,6 +11,28 @@ from ..tables import Table
 from ..text import digest
 
 Status = Literal["graded", "blank", "damaged", "unreadable", "missing"]
+Ruling = Literal["drop", "give"]
+RULINGS = {
+    "drop": "This question was dropped, so it does not count.",
+    "give": "Everybody who sat the exam was given the points for this question.",
+}
+
+
+@dataclass
+class Version:
+    """A notebook with answers, as it was handed in once."""
+
+    notebook: str
+    status: Status
+    notes: list[str]
+    attempt: str = ""
+    is_utc: bool = False  # the exchange's times are. A platform's are the class's local time
+    is_late: bool | None = None  # if the platform says that, and not the time
+    received: str = ""  # by the grader, in UTC. It is empty for work of format 2
+
+    def is_same(self, other: "Version") -> bool:
+        same_time = (self.attempt, self.is_late) == (other.attempt, other.is_late)
+        return self.notebook == other.notebook and same_time
 
 
 @dataclass
@@ -24,6 +46,22 @@ class Entry:
     attempt: str = ""  # when it was handed in, if the platform said
     source: str = ""  # the folder or zip that it came in
     earlier: list[str] = field(default_factory=list)  # the notebooks that it replaced
+    versions: list[Version] = field(default_factory=list)  # the newest last
+    accepts_late: bool = False
+    deadline_note: str = ""
+    seconds_late: float = 0  # of the version that counts, if its time is known
+    on_paper: dict[str, float] = field(default_factory=dict)  # the marks that a sheet last gave
+    to_enter: list[str] = field(default_factory=list)  # those that the gradebook does not have yet
+
+    def count(self, version: Version) -> None:
+        if (self.notebook, self.attempt) != (version.notebook, version.attempt):
+            self.notebook, self.attempt = version.notebook, version.attempt
+            self.status = version.status
+        self.notes = list(version.notes)
+
+    @property
+    def came(self) -> bool:
+        return self.status != "missing" or bool(self.on_paper)
 
     @property
     def has_work(self) -> bool:
@@ -49,8 +87,16 @@ class Student:
     entries: dict[str, Entry] = field(default_factory=dict)  # by lesson
     receipts: dict[str, Receipt] = field(default_factory=dict)  # by unit
     feedback_names: dict[str, list[str]] = field(default_factory=dict)  # by column: platform, name
+    former_ids: list[str] = field(default_factory=list)
+
+    @property
+    def has_marks(self) -> bool:
+        return any(entry.has_work or entry.on_paper for entry in self.entries.values())
 
     def update(self, person: Person) -> None:
+        lasting = sorted(self.ids.keys() & person.ids.keys() - {"moodle"})
+        replaced = [self.ids[kind] for kind in lasting if self.ids[kind] != person.ids[kind]]
+        self.former_ids = list(dict.fromkeys(self.former_ids + replaced))
         self.id, self.name, self.ids = person.id, person.name or self.name, self.ids | person.ids
         self.is_listed = True
 
@@ -63,6 +109,11 @@ class Column:
     title: str
     roster: Table | None = None
     key: str = field(default_factory=lambda: uuid4().hex)
+    other_sections: list[Table] = field(default_factory=list)
+
+    @property
+    def rosters(self) -> list[Table]:
+        return [self.roster, *self.other_sections] if self.roster else []
 
 
 @dataclass
@@ -73,21 +124,27 @@ class Term:
     unfinished: list[str] = field(default_factory=list)  # lessons, until a run has ended well
     # Lessons that are newer than the folder. They count only once --lessons has named them.
     held_back: list[str] = field(default_factory=list)
+    due: dict[str, str] = field(default_factory=dict)  # by lesson, in ISO form with a time zone
+    # For each exam, the parts that are dropped or given to everybody.
+    rulings: dict[str, dict[str, Ruling]] = field(default_factory=dict)
+    # The marks that were changed by the last run that changed any: a student's key, and a line.
+    changes: list[list[str]] = field(default_factory=list)
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> "Term":
         students = [Student(**each) for each in stored["students"]]
         for student, raw in zip(students, stored["students"], strict=True):
             student.senders = [Sender(**s | {"ids": tuple(s["ids"])}) for s in raw["senders"]]
-            student.entries = {name: Entry(**each) for name, each in raw["entries"].items()}
+            student.entries = {name: _entry(each) for name, each in raw["entries"].items()}
             student.receipts = {unit: Receipt(**each) for unit, each in raw["receipts"].items()}
         columns = [Column(**each) for each in stored["columns"]]
-        held_back = stored.get("held_back", [ONE_SITTING])
-        return cls(students, stored["lessons"], columns, stored["unfinished"], held_back)
+        term = cls(students, stored["lessons"], columns, stored["unfinished"], [ONE_SITTING])
+        optional = ("held_back", "due", "rulings", "changes")  # format 2 lacks these
+        return replace(term, **{name: stored[name] for name in optional if name in stored})
 
     @property
-    def latest_roster(self) -> Table | None:
-        return next((column.roster for column in reversed(self.columns) if column.roster), None)
+    def latest_rosters(self) -> list[Table]:
+        return next((column.rosters for column in reversed(self.columns) if column.roster), [])
 
     def drop(self, lesson: str) -> None:
         """It counts no longer. What was handed in stays."""
@@ -99,6 +156,11 @@ class Term:
         taken = {student.key.casefold() for student in self.students}
         self.students.append(Student(safe_key(label, taken), label))
         return self.students[-1]
+
+
+def _entry(stored: dict[str, Any]) -> Entry:
+    versions = [Version(**each) for each in stored.get("versions", [])]
+    return replace(Entry(**stored), versions=versions)
 
 
 def safe_key(student: str, taken: set[str]) -> str:

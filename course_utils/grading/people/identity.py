@@ -21,7 +21,7 @@ def link(students: Sequence[Student], roster: Roster | None) -> dict[Person, Stu
         return {}
     links: dict[Person, Student] = {}
     listed = [student for student in students if student.is_listed]
-    _link_by(lambda each: {value.casefold() for value in each.ids.values()}, listed, roster, links)
+    _link_by(_all_ids, listed, roster, links)
     _link_by(lambda each: {" ".join(sorted(words(each.name)))} - {""}, listed, roster, links)
     linked = {student.key for student in links.values()}
     # The rest are known only by the names of their files, or were on another kind of list.
@@ -64,6 +64,12 @@ def assign(
     return [(student, theirs[student.key]) for student in term.students if student.key in theirs]
 
 
+def students_for(term: Term, roster: Roster, people: list[Person]) -> list[Student]:
+    """The student that each of these people is. A newcomer joins the term."""
+    links = link(term.students, roster)
+    return [_student_of(person, person.id, None, links, term) for person in people]
+
+
 def find(term: Term, name: str) -> Student:
     """The one student who goes by this id, name or file name."""
     found = [student for student in term.students if name in (student.id, student.key)] or [
@@ -80,7 +86,12 @@ def find(term: Term, name: str) -> Student:
 
 def _known_as(student: Student) -> list[str]:
     labels = [sender.label for sender in student.senders]
-    return [student.id, student.name, *student.ids.values(), *labels]
+    return [student.id, student.name, *_all_ids(student), *labels]
+
+
+def _all_ids(somebody: Person | Student) -> set[str]:
+    former = somebody.former_ids if isinstance(somebody, Student) else []
+    return {value.casefold() for value in [*somebody.ids.values(), *former]}
 
 
 def _student_of(
@@ -135,6 +146,8 @@ def _differ(student: Student, person: Person) -> bool:
     """Whether the two cannot be one. A name may change, and so may one id among several."""
     kinds = student.ids.keys() & person.ids.keys()
     same = {kind for kind in kinds if student.ids[kind].casefold() == person.ids[kind].casefold()}
+    if not same and any(person.ids[kind] in student.former_ids for kind in kinds):
+        return not names_agree(student.name, person.name)
     if same & (_SURE_ALONE | _CHANGES_WEEKLY):
         return False
     if same:  # two lists may use one number for two people, so the names must not clash

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...assess.judging import YOURS
-from ...exam.folder import EXAM
 from ..answers.exam import IssuedExam
 from ..marks.folder import ResultsFolder
 from ..marks.results import Transcript
+from ..marks.term import Term
 from ..text import some
 
 _LEAST_ALIKE = 3  # wrong numbers, and at least half of them, that are right on one other paper
@@ -39,18 +39,20 @@ def add_notes(exam: IssuedExam, folder: ResultsFolder, transcripts: list[Transcr
             }:
                 right_on[part.name, hundredths].append((key, part))
     for each in transcripts:
-        student, entry = each.student, each.student.entries.get(EXAM)
+        student, entry = each.student, each.student.entries.get(exam.name)
         if not entry or not entry.notebook:
             continue
-        notes = each.results[EXAM].for_instructor
-        own, found = exam.whose(student.key, folder.notebook(student.key, EXAM, entry.notebook))
+        notes = each.results[exam.name].for_instructor
+        own, found = exam.whose(
+            student.key, folder.notebook(student.key, exam.name, entry.notebook)
+        )
         if found and found != own:
             against = "their own" if own else "that one, since none was issued under this name"
             notes.append(
                 f"This is the paper of {exam.name_of(found)}. It was marked against {against}."
             )
             continue
-        wrong = dict(_wrong_numbers(folder.verdicts_of(student, EXAM).get("verdicts", {})))
+        wrong = dict(_wrong_numbers(folder.verdicts_of(student, exam.name).get("verdicts", {})))
         alike = defaultdict(list)
         for name, value in wrong.items():
             for key, part in right_on.get((name, round(100 * value)), []):
@@ -64,16 +66,21 @@ def add_notes(exam: IssuedExam, folder: ResultsFolder, transcripts: list[Transcr
                 )
 
 
-def question_figures(exam: IssuedExam, transcripts: list[Transcript]) -> Iterator[QuestionFigures]:
+def question_figures(
+    exam: IssuedExam, transcripts: list[Transcript], term: Term
+) -> Iterator[QuestionFigures]:
     """Among those who sat it. A written answer counts once it is marked."""
     sat = [
-        (exam.papers[exam.issued_to[each.student.key]], each.results[EXAM].marks)
+        (exam.papers[exam.issued_to[each.student.key]], each.results[exam.name].marks)
         for each in transcripts
-        if each.student.key in exam.issued_to and each.results[EXAM].status in ("graded", "damaged")
+        if each.student.key in exam.issued_to
+        and each.results[exam.name].status in ("graded", "damaged")
     ]
-    for index, question in enumerate(next(iter(exam.papers.values())).questions):
-        names, shares, rests, variants = {part.name for part in question.parts}, [], [], []
-        for paper, marks in sat:
+    ruled_out = term.rulings.get(exam.name, {}).keys()
+    for index, question in enumerate(exam.first_paper.questions):
+        names = {part.name for part in question.parts} - ruled_out
+        shares, rests, variants = [], [], []
+        for paper, marks in sat if names else ():
             if not any(marks[name].is_waiting for name in names):
                 shares.append(
                     sum(marks[n].score for n in names) / sum(marks[n].points for n in names)
@@ -85,7 +92,7 @@ def question_figures(exam: IssuedExam, transcripts: list[Transcript]) -> Iterato
         varies = len(shares) >= _LEAST_IN_GROUP and len(set(shares)) > 1 and len(set(rests)) > 1
         yield QuestionFigures(
             index + 1,
-            question.title,
+            question.title if names else f"{question.title} (not marked)",
             question.kind,
             len(shares),
             statistics.fmean(shares) if shares else None,

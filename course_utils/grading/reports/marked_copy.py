@@ -29,7 +29,7 @@ def marked_copy(work: Work, run: NotebookRun) -> bytes:
         elif name.endswith(CHECK_SUFFIX):
             verdict = run.verdicts.get(name.removesuffix(CHECK_SUFFIX), NOT_ATTEMPTED)
             cell |= _code(blank.source, verdict)
-        elif blank.cell_type == "markdown":
+        elif blank.cell_type == "markdown" and not blank.get("attachments"):
             cell["source"] = _ATTACHED.sub("", blank.source)
         cells += [cell, *_own_cells(place, work, outcomes)]
     notebook = {"cells": cells, "metadata": release.metadata, "nbformat": 4, "nbformat_minor": 5}

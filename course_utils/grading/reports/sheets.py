@@ -28,11 +28,14 @@ def _by_lesson(transcripts: list[Transcript]) -> list[SheetRow]:
 def _by_student(transcripts: list[Transcript], lessons: dict[str, str]) -> list[SheetRow]:
     units = sorted(set(lessons.values()))
     units = units if len(units) > 1 else []  # one unit's subtotal would be the total again
+    units = [unit for unit in units if unit not in lessons]  # an exam is its own unit
+    resat = sorted({r.resit_of for each in transcripts for r in each.results.values()} - {""})
     header = ["student", "name", *sorted(lessons), "total", "max_total", "waiting", *units]
-    rows: list[SheetRow] = [header]
+    rows: list[SheetRow] = [header + [f"{exam}_counted" for exam in resat]]
     for each in transcripts:
-        scores = [result.score() for result in each.results.values()]
+        scores = [each.results[n].score() if n in each.results else "" for n in sorted(lessons)]
         subtotals = [each.of(n for n in lessons if lessons[n] == unit).score for unit in units]
+        subtotals += map(each.counted, resat)
         totals = each.score, each.points, each.waiting
         rows.append([each.student.id, each.student.name, *scores, *totals, *subtotals])
     return rows
@@ -43,4 +46,6 @@ def _note(transcript: Transcript, result: Result) -> str:
     if points := result.points(written=True):
         waiting = f", with {number(result.waiting)} waiting for a person" if result.waiting else ""
         notes.append(f"Written answers: {number(result.score(True))} of {number(points)}{waiting}.")
+    for name, mark in result.marks.items():
+        notes += [f"Comment on {name}: {mark.comment}"] if mark.comment else []
     return " ".join(notes)

@@ -1,6 +1,7 @@
 """What goes back to a learning platform: one column of marks, and a zip of feedback."""
 
 import io
+import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable
@@ -30,28 +31,39 @@ def column_for(term: Term, graded: list[Lesson], is_exact: bool, course: list[Le
     return column
 
 
-def require_target(roster: Roster | None, title: str | None) -> None:
+def require_target(rosters: list[Roster], title: str | None) -> None:
     """Refuse a column that cannot take marks, before anything is graded."""
-    if title is not None and not (title.strip() and roster and roster.platform == "canvas"):
+    if title is None:
+        return
+    if not title.strip() or {roster.platform for roster in rosters} != {"canvas"}:
         raise CourseError("--column takes a title, and needs Canvas's export as the --roster.")
-    if roster and title:
+    for roster in rosters:
         PLATFORMS[roster.platform].target(roster, title)
 
 
-def write_upload(
-    folder: Path, transcripts: list[Transcript], column: Column, roster: Roster | None
+def write_uploads(
+    folder: Path, transcripts: list[Transcript], column: Column, rosters: list[Roster]
 ) -> list[str]:
-    """Returns what the instructor should know before they upload it."""
-    ours = roster.platform if roster else ""
-    for other in PLATFORMS.keys() - {ours}:  # it would hold the marks of an earlier run
-        (folder / f"upload-{other}.csv").unlink(missing_ok=True)
-    if not roster or not ours:
+    """One for each section. Returns what the instructor should know before they upload them."""
+    paths = [
+        folder / f"upload-{roster.platform}{f'-{count}' * (count > 1)}.csv"
+        for count, roster in enumerate(rosters, 1)
+    ]
+    for path in set(folder.glob("upload-*.csv")) - set(paths):
+        if re.fullmatch(rf"upload-({'|'.join(PLATFORMS)})(-\d+)?", path.stem):
+            path.unlink()  # it would hold the marks of an earlier run
+    if not any(roster.platform for roster in rosters):
         names = [each.student.feedback_names.get(column.key) for each in transcripts]
         return [
             f"There is no sheet for {platform.title()}, since the roster is not its own export."
             for platform in sorted({name[0] for name in names if name})
         ]
-    path, platform = folder / f"upload-{ours}.csv", PLATFORMS[ours]
+    exports = [(path, each) for path, each in zip(paths, rosters, strict=True) if each.platform]
+    return [line for path, each in exports for line in _upload(path, transcripts, column, each)]
+
+
+def _upload(path: Path, transcripts: list[Transcript], column: Column, roster: Roster) -> list[str]:
+    ours, platform = roster.platform, PLATFORMS[roster.platform]
     try:
         target = platform.target(roster, column.title)
     except CourseError as error:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
+from ...exam.folder import EXAM
 from ...work.packing import MANIFEST
 from ..answers.lessons import Lesson
 from ..answers.recognition import Recogniser
@@ -33,6 +34,7 @@ def by_sender(
 ) -> tuple[list[Submission], list[str]]:
     """The submissions, and remarks on how they were found."""
     course_names = [name for lesson in course for name in (lesson.id, lesson.unit)]
+    course_names += [EXAM] * any(lesson.is_exam for lesson in course)  # as platforms hand it out
     whole = source.resolve().name if source.is_dir() else source.stem
     students_own = _students_own_names(course_names)
     remarks = []

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...bank import catalog
-from ...exam.folder import EXAM
 from ...support.kernel import is_demo
 from ...support.layout import CHECK_SUFFIX
 from ..answers import syntax
-from ..answers.finding import Work, checked_in, without_checks
+from ..answers.finding import Work, checked_in, is_for_trying, without_checks
 
 _FURTHER_CHECKS = 2  # besides the first check of an exercise, only the last ones count
 
@@ -36,11 +35,20 @@ def steps_of(work: Work) -> list[ScriptStep]:
             steps.append(ScriptStep("lesson", lesson.cells[deleted.pop(0)].source, is_spare=True))
         count += cells[index].kind == "code"
         if _is_run(index, work):
-            steps.append(_cell_step(index, count, work))
+            steps += _keeping_answers(_cell_step(index, count, work), index, work)
         for name in (each for each in tests if index in tests[each]):
             judged = max((at for at in work.tries.get(name, []) if at <= index), default=None)
             steps.append(ScriptStep("test", lesson.tests[name], judged, name))
     return steps + [ScriptStep("lesson", lesson.cells[at].source, is_spare=True) for at in deleted]
+
+
+def _keeping_answers(step: ScriptStep, index: int, work: Work) -> list[ScriptStep]:
+    """On a paper, a loop that borrows an answer's name leaves the answer as it was."""
+    looped = syntax.loop_variables(step.source) if work.lesson.is_exam else set()
+    names = sorted(name for name in looped & work.tries.keys() if index not in work.tries[name])
+    before = [ScriptStep("lesson", f"_kept_{name} = {name}") for name in names]
+    after = [ScriptStep("lesson", f"globals()[{name!r}] = _kept_{name}") for name in names]
+    return [*before, step, *after]
 
 
 def _is_try(index: int, work: Work) -> bool:
@@ -67,14 +75,14 @@ def _cell_step(index: int, count: int, work: Work) -> ScriptStep:
     if index in work.answers.values() or index in last_tries:
         return ScriptStep("answer", cell.source, index, count=count)
     may_train = is_demo(cell.source) and not syntax.only_defines(cell.source)
-    is_spare = may_train and not _is_try(index, work)
+    is_spare = (may_train or is_for_trying(cell, work.lesson)) and not _is_try(index, work)
     return ScriptStep("own", cell.source, index, count=count, is_spare=is_spare)
 
 
 def _where_to_test(name: str, work: Work) -> list[int]:
     """The cells after which an exercise is tested. It is right if it is right after any of them."""
     cells, lesson = work.notebook.cells, work.lesson
-    if lesson.id == EXAM:
+    if lesson.is_exam:
         return _where_to_test_once(name, work)
     places = []
     if name in work.tries:

@@ -76,9 +76,16 @@ def new_shell() -> Shell:
 
 
 class ShortOutput(io.StringIO):
+    """Stands for both `sys.stdout` and `sys.stderr`, and has what a kernel's have."""
+
+    encoding, name = "UTF-8", "stdout"
+
     def write(self, text: str) -> int:
         super().write(text[: max(0, limits.OUTPUT_CHARACTERS - self.tell())])
         return len(text)
+
+    def fileno(self) -> int:
+        return 1  # the worker has pointed it at the null device
 
 
 class Session:
