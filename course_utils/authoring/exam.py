@@ -14,7 +14,7 @@ from ..grading.marks.on_paper import blank_sheet
 from ..grading.marks.term import Student, safe_key
 from ..grading.people.identity import link
 from ..grading.people.names import Person, Roster
-from ..grading.people.sections import joined, new_ids, read_rosters
+from ..grading.people.sections import correct_names, joined, new_ids, read_rosters
 from ..grading.text import some
 from ..support import layout
 from ..support.console import say
@@ -54,7 +54,7 @@ def issue(
     exam, secret = read_exam(out), read_secret(out)
     require_same(out, exam, plan)
     before = len(exam.students)
-    keys = _enrol(exam, roster)
+    keys = _enrol(exam, roster, encoding)
     if missing := [key for key in exam.students if not issued_file(out, key).exists()]:
         _draw_papers(out, exam, secret, missing)
     write_exam(out, exam)
@@ -84,11 +84,11 @@ def _require_place(out: Path, root: Path) -> None:
         raise CourseError(f"{out} holds files that are no exam's. Choose a new or empty folder.")
 
 
-def _enrol(exam: Exam, roster: Roster) -> dict[Person, str]:
+def _enrol(exam: Exam, roster: Roster, encoding: str | None) -> dict[Person, str]:
     """The name of each person's files. Whoever has a paper keeps it, under any kind of roster."""
-    known = link(
-        [Student(key, **each, is_listed=True) for key, each in exam.students.items()], roster
-    )
+    students = [Student(key, **each, is_listed=True) for key, each in exam.students.items()]
+    correct_names(students, roster, encoding)
+    known = link(students, roster)
     owners = {Person(**each): key for key, each in exam.students.items()}
     for old, new in new_ids(Roster([], [], list(owners)), roster):
         known[new] = Student(owners[old], old.id)

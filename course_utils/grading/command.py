@@ -66,13 +66,14 @@ def grade(
         raise CourseError("--due and --accept-late need --lessons or --exam, to say what was due.")
     with contextlib.ExitStack() as stack:
         files = stack.enter_context(listed(submissions)) if submissions else []
-        course = solution_lessons(root) + sorted((e.lesson for e in exams), key=lambda e: e.id)
+        course = solution_lessons(root) + [each.lesson for each in exams]
         request = Request(
             course=course,
             exams=exams,
             chosen=_chosen(course, names, root),
             dropped=named(course, drop),
             rosters=rosters,
+            encoding=encoding,
             column=column,
             forget=forget,
             due=None if due is None else read_deadline(due),

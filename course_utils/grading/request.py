@@ -26,6 +26,7 @@ class Request:
     chosen: list[Lesson]
     dropped: list[Lesson]
     rosters: list[Roster]
+    encoding: str | None
     column: str | None
     forget: Sequence[str]
     due: datetime | None

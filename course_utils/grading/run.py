@@ -19,7 +19,7 @@ from .marks.results import UNMATCHED, Transcript, read_transcripts
 from .marks.term import Column, Entry, Ruling
 from .people import identity
 from .people.roster import roster_from
-from .people.sections import follow_roster, joined
+from .people.sections import correct_names, follow_roster, joined
 from .reports import uploads
 from .reports.class_page import write_class_page
 from .reports.exam_report import add_notes, question_figures
@@ -49,8 +49,10 @@ class Grading:
     def take_in(self, came: list[Submission], source: Path | None) -> None:
         term, request, chosen = self.term, self.request, self.request.chosen
         forgotten = {s.key: s for s in (identity.find(term, name) for name in request.forget)}
-        for line in follow_roster(term, self.roster) if self.roster and request.rosters else ():
-            say(line)
+        if self.roster and request.rosters:
+            correct_names(term.students, self.roster, request.encoding)
+            for line in follow_roster(term, self.roster):
+                say(line)
         sitting = [exam.roster for exam in request.exams]
         roster = self.roster or (joined(sitting) if sitting else None)
         arrivals = identity.assign(term, came, roster, is_current=bool(request.rosters))

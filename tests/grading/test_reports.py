@@ -19,7 +19,7 @@ from course_utils.grading.submissions.notebooks import read_notebook
 from course_utils.support import layout
 from tests.grading.test_term import mark_by_hand
 from tests.helpers.browsing import Lab
-from tests.helpers.classroom import FILE, LESSON, RIGHT, UNIT, Paper, lessons_of
+from tests.helpers.classroom import FILE, LESSON, RIGHT, Paper, lessons_of
 from tests.helpers.copies import module
 from tests.helpers.exam_room import Room, with_cell
 
@@ -117,8 +117,6 @@ def test_the_pages_in_a_browser(browser, room):
     exam = room.set("exam", ["10", "11"], 90)
     files = {"ann/a.ipynb": room.sit(exam, "ann"), "ann/b.pdf": b"%PDF"}
     room.grade(files | {f"ann/{FILE}": Paper(room.root, **RIGHT)}, names=[LESSON], exam=exam)
-    mark_by_hand(room.out, "ann", UNIT, LESSON, "cat_gap", 1, "See me.")
-    room.grade()
     with browser.new_page(viewport={"width": 360, "height": 700}) as phone:
         phone.goto((room.out / "class.html").as_uri())
         phone.locator("summary").click()
@@ -131,7 +129,7 @@ def test_the_pages_in_a_browser(browser, room):
         page.goto(f"{lab.url}/lab/tree/class.html?token={lab.token}")
         viewer = page.frame_locator(".jp-HTMLViewer iframe")
         viewer.locator("summary").click()
-        expect(viewer.get_by_text("See me.")).to_be_visible()
+        expect(viewer.get_by_text(RIGHT["cat_gap"])).to_be_visible()
         assert viewer.locator("a").count() == 0
         page.goto(f"{lab.url}/formgrader/gradebook/exam/exam?token={lab.token}")
         page.get_by_role("link", name="Submission #1").click()

@@ -128,7 +128,7 @@ def open_exams(given: Sequence[Path], results: Path) -> list[IssuedExam]:
     exams = [IssuedExam(folder, names[each]) for each, folder in folders.items()]
     for each in exams:
         each.resit_of = names.get(each.record.resit_of, "")
-    return exams
+    return sorted(exams, key=lambda each: each.name)
 
 
 def _free_name(name: str, taken: set[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...support.console import say
+from ...support.text import as_text
 from ..marks.term import Student, Term
 from ..text import some, words
 from .identity import link
@@ -43,6 +44,15 @@ def new_ids(before: Roster, now: Roster) -> Iterator[tuple[Person, Person]]:
         # With two emails or two of Canvas's numbers, they are two people.
         if not old.ids.keys() & new.ids.keys() & {"email", "canvas"}:
             yield old, new
+
+
+def correct_names(students: Sequence[Student], roster: Roster, encoding: str | None) -> None:
+    """A name that was once read in the wrong encoding must not pass for somebody else's."""
+    for person in roster.people if encoding else ():
+        misread = as_text(person.name.encode(encoding or "", errors="ignore"))
+        for student in (each for each in students if each.ids == person.ids):
+            if student.name.split() == misread.split():
+                student.name = person.name
 
 
 def follow_roster(term: Term, now: Roster) -> list[str]:
