@@ -79,6 +79,8 @@ SHOWN = {
         "own frames, stale",
         "own frames, relabelled",
     ],
+    "fog": [FORCING, MORE_FORCING, "not fed its last turn", "noise on the inputs"]
+    + ["a shaky expert", "DAgger"],
     "distil": [
         "teacher forcing, tuned",
         "more forcing, tuned",
@@ -94,9 +96,7 @@ SHOWN = {
         "anchor 0, tuned",
         "anchor 3, tuned",
         "more forcing, redrawn",
-        "anchor 3, redrawn",
         "random C, N and O",
-        "the training data",
     ],
     "star": [
         star_method(arm, method)
@@ -233,7 +233,7 @@ def cures_at_a_glance() -> Picture:
         over_more[row], over_best[row] = leads[controls[0]], leads[best]
         rivals.append(best)
     title = "Four cures beat longer training by tens of points. On the waves, a filter does as well"
-    panels = {"more forcing": over_more, "the best baseline": over_best}
+    panels = {"longer training": over_more, "the best baseline": over_best}
     return comparisons.draw_leads(title, panels, rivals)
 
 

@@ -15,7 +15,7 @@ from .style import Picture, new_picture
 
 AXIS_NAMES = {
     "success": "outputs that are right",
-    "in_bounds": "free runs in bounds",
+    "in_bounds": "rollouts in bounds",
     "on_road": "cars still on the road",
     "novel": "novel molecules",
     "valid": "valid molecules",
@@ -23,8 +23,17 @@ AXIS_NAMES = {
     "likeness": "likeness to real ones",
     "forced_accuracy": "forced accuracy",
     "good_frames": "frames forecast well",
-    "motion": "late motion, against\nthe true wave's",
-    "seconds": "seconds",
+    "motion": "movement at the end\n(true wave = 1)",
+    "seconds": "seconds\nof training",
+}
+# Stored runs keep the names on the left. A figure shows the words on the right.
+PLAIN_WORDS = {
+    "more forcing, both removed": "a weak filter",
+    "more forcing, wider cut": "a strong filter",
+    "more forcing": "longer training",
+    "true, reverse, for longer": "true prefixes, reverse KL, longer",
+    "rollout from the start": "through the rollout",
+    ", tuned": "",
 }
 WORD_COLOURS = {"better": CORRECT, "worse": ERROR, "undecided": "#555555"}
 
@@ -34,7 +43,7 @@ def draw_comparison(title: str, results: Mapping[str, Groups]) -> Picture:
     main_measure, scores = next(iter(results.items()))
     picture, panels = new_picture(
         title,
-        f"Mean {AXIS_NAMES[main_measure]}: {means(scores)}.",
+        f"Mean {AXIS_NAMES[main_measure]}: {_plainly(means(scores))}.",
         (8.4, 1.5 + 0.36 * len(scores)),
         ncols=3,
         sharey=True,
@@ -50,7 +59,7 @@ def draw_comparison(title: str, results: Mapping[str, Groups]) -> Picture:
         elif measure != "bleu":
             axes.locator_params("x", nbins=5, steps=[1, 2, 5, 10])
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    _name_rows(panels[0], list(scores))
+    _name_rows(panels[0], list(map(_plainly, scores)))
     seeds = {5: "five", 10: "ten"}[len(next(iter(scores.values())))]
     stored_note(picture, "a dot for each, and a dash at their mean", seeds)
     return picture
@@ -74,12 +83,18 @@ def draw_leads(title: str, leads: Mapping[str, Groups], rivals: Sequence[str]) -
             colour = WORD_COLOURS[word]
             axes.errorbar(mean, row, xerr=high - mean, fmt="o", color=colour, ms=5)
             axes.axhline(row + 0.5, color=FAINT, alpha=0.25, linewidth=0.6)
-            rival = f"\n{rivals[row]}" if axes is panels[-1] else ""
+            rival = f"\n{_plainly(rivals[row])}" if axes is panels[-1] else ""
             beside(row, word + rival, fontsize=8.5, color=colour)
         axes.set(xlabel=f"lead over {panel}, in points", xlim=(-60, 135), xticks=[-50, 0, 50, 100])
     _name_rows(panels[0], list(rows))
     stored_note(picture, "a dot at the mean, in its 95% interval", "five or ten")
     return picture
+
+
+def _plainly(text: str) -> str:
+    for stored, plain in PLAIN_WORDS.items():
+        text = text.replace(stored, plain)
+    return text
 
 
 def _colour(method: str) -> str:

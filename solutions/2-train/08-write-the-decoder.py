@@ -1056,8 +1056,8 @@ MultipleChoice(
 #   removes or changes one token, and counts as one error. The output above needs only one edit.
 #
 # If a target has 10 tokens and the output has 2 errors, the **token accuracy** is 80%. For
-# accuracy, the gap is the forced result minus the self-fed result, in percentage points. (For the
-# loss, we subtracted in the other order.) We use our own names for two gaps.
+# accuracy, the gap is the forced result minus the self-fed result, in percentage points. A positive
+# gap always means that the self-fed run is worse. We use our own names for two gaps.
 #
 # - The **accuracy gap** counts errors by position. A right token that comes too early or too late
 #   counts as an error.
@@ -1079,10 +1079,13 @@ for way, forced, own in [
 # More than half of the gap is left. Does this show that errors compound? To answer, we need to know
 # the gap of a model with perfect probabilities.
 #
-# We let our model sample an output for each source. Then we pretend that these samples are the
-# targets. The model's probabilities are exactly right for these targets, because the targets were
-# drawn from those probabilities. We call a model that is scored in this way the **null model**, or
-# *null*. It still makes errors, because a sampled target does not always have the likeliest token.
+# We cannot train such a model, but we can make targets for which our model is perfect. We let our
+# model sample an output for each source, and we use these samples as the targets. The targets now
+# follow the model's probabilities exactly. We call a model that is scored in this way the **null
+# model**, or *null*.
+#
+# The null model still makes errors. It writes the likeliest token, but sampling sometimes put a
+# less likely token into the target.
 
 # %%
 # demo: compare the model with the null model

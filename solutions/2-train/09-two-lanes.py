@@ -143,10 +143,9 @@ plots.run_curves(
 # </details>
 #
 # The shaded band is narrower in the aligned panel, because some right digits only came too early or
-# too late. The remaining gap does not prove that errors compound. Recall the null model of lesson
-# 08: it is scored against its own samples, so its probabilities are exactly right. Even the null
-# model has an aligned gap, and that gap is usually larger than our model's gap. Both numbers are
-# printed above the figure.
+# too late. The remaining gap does not prove that errors compound. The null model of lesson 08 has
+# perfect probabilities, but its aligned gap is usually even larger. Both gaps are printed above the
+# figure.
 #
 # ## Experiment 2: take the teacher away
 #
@@ -278,10 +277,9 @@ for name, setup in models.TRIAL.items():
 #    the model has already written. On those tasks, training with no teacher fails almost
 #    completely. Lesson 12 shows why.
 #
-# Go back to the lab, and find the box “At ε”. **Its second number can mislead you.** It is the accuracy
-# at your ε minus the self-fed accuracy. Pause training, and drag ε to 0. The number becomes zero,
-# because it now compares the self-fed run with itself. The model has not improved,
-# and its accuracy gap is unchanged.
+# Go back to the lab, and find the box “At ε”. It shows a gap too, which is the accuracy at your ε
+# minus the self-fed accuracy. **This gap can mislead you.** Pause training, and drag ε to 0. The
+# gap becomes zero, because both runs are now self-fed. But the model has not improved.
 #
 # ## Another task, or your own
 #

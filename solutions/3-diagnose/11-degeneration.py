@@ -61,8 +61,9 @@ MultipleChoice(
 
 # %% [markdown]
 # We call an error a **slip** if the step before it was right. Let $s$ be the chance of a slip at
-# each step. If the model never recovers, step $t$ is wrong whenever one of the first $t$ steps was
-# a slip. If $s \times t$ is small, step $t$ is wrong with a probability of about $s \times t$.
+# each step. Suppose that the model never recovers. Then one slip in any of the first $t$ steps
+# makes step $t$ wrong. There are $t$ chances of a slip, so step $t$ is wrong with a probability of
+# about $s \times t$. This estimate is good when the result is small.
 #
 # Now add up these probabilities for an output of $T$ steps. The sum $1 + 2 + \dots + T$ is about
 # $T^2 / 2$, so we expect about $s \times T^2 / 2$ errors. Accumulation alone gives only
@@ -595,17 +596,17 @@ MultipleChoice(
 plots.drift_by_place()
 
 # %% [markdown]
-# Look at phrase 6. After five right phrases, only one object is left, so this phrase is easy (blue
-# line). One planted hallucination makes it much harder (purple line). So here one error does lead to
-# another. Perhaps the prefix has become unfamiliar, which is compounding. Or perhaps the model uses a
-# **shortcut**: it relies on the true prefix instead of learning the task.
+# Look at phrase 6. The blue line shows that the model rarely hallucinates after a true prefix. The
+# purple line shows the same prefix with one planted hallucination. The model now hallucinates much
+# more often, so one error does lead to another. At earlier phrases, the planted error has little
+# effect.
 #
-# At earlier phrases, the planted error has little effect.
+# There are two possible causes. The prefix may have become unfamiliar, which is compounding. Or the
+# model may use a **shortcut**: it relies on the true prefix instead of learning the task.
 #
-# For the green line, the model writes its own prefix, but we allow only right phrases in it.
-# Hallucinations still increase in the middle of
-# the caption, although the prefix has no errors. So the error rate can rise with the step even when
-# no errors compound.
+# The green line is a second control. The model writes its own prefix, but we allow only right
+# phrases in it. This line still rises in the middle of the caption. So a rising error rate does not
+# prove that errors compound.
 #
 # Next we plant a repeat in the prefix of a caption model *with* attention.
 
@@ -714,10 +715,9 @@ plots.severity()
 # The filled dots show that the aligned gap grows with longer words. It shrinks with a wider model
 # or more data.
 #
-# The first three panels do not prove that errors compound, because even a perfect model can have a
-# gap. In lesson 08, we made a model perfect by scoring it against references that it had sampled
-# itself. We call this the **null model**. The line printed above the figure shows that the null
-# model's gap is about as large as the real gap.
+# These gaps do not prove that errors compound, because even a perfect model can have a gap. The
+# **null model** of lesson 08 is such a model. Its gap is printed above the figure, and it is about
+# as large as our model's gap.
 #
 # The fourth panel does not prove compounding either. Molecules with more open rings and brackets
 # are also longer, so accumulation could explain the result.

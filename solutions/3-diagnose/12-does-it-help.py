@@ -64,9 +64,9 @@ print(f"forced {forced:z.3f}, self-fed {self_fed:z.3f}, loss gap {self_fed - for
 #
 # The model wrote BA, which is wrong. But its error made the loss *lower*.
 #
-# The self-fed loss uses the probability of A at step 1, and then the probability of A *after B*.
-# The string AA needs the first probability, but the string BA needs the second. So the
-# self-fed loss does not measure the probability of any one string.
+# At step 1, the self-fed run scores the token A. At step 2, it scores A as if the first token had
+# been B. No string begins with both A and B. So the self-fed loss does not measure the probability
+# of any one string.
 #
 # </details>
 #
@@ -246,9 +246,9 @@ MultipleChoice(
 # | the model's own sample | 1 − ε | 0 or 1 equally often, because the sample is independent of the reference |
 #
 # The expected loss is lowest when the model's probabilities equal the frequencies of the targets.
-# The second row has probability 1 − ε, and its target is 1 half of the time. So $q(1 \mid 0) = (1 - ε)
-# / 2$. The same
-# reasoning gives $q(0 \mid 1) = (1 - ε) / 2$.
+# The target can be 1 only in the second case. That case has probability 1 − ε, and then the target
+# is 1 half of the time. So $q(1 \mid 0) = (1 - ε) / 2$. The same reasoning gives
+# $q(0 \mid 1) = (1 - ε) / 2$.
 #
 # </details>
 #
@@ -435,8 +435,8 @@ Exercise(
 # same seed use the same starting weights and batches. For molecules, the model samples its own
 # tokens. For the other tasks, it chooses them greedily.
 #
-# The figures show stored runs with five seeds. We also checked every claim with five more seeds. If
-# any of these ten runs disagrees with a claim, we say so.
+# The figures show stored runs with five seeds. We checked the conclusions with five more seeds, so
+# the text sometimes speaks of ten runs.
 #
 # The first panel of each figure counts the right outputs on held-out data. But scheduled sampling
 # aims to improve **recovery**, which is the accuracy after the first error. A count of right
@@ -573,7 +573,6 @@ plots.verdict("molecules")
 # **If a source has many right answers,** the model needs its prefix to know which output it is writing.
 # Suppose that the reference is "red star and blue circle". The model begins "blue circle and",
 # which is equally good. Its next target is still "blue circle", so we train it to repeat itself.
-# For the same reason, the model that we trained on 00 and 11 learned to write 01.
 #
 # ### The control: one right order
 #
@@ -602,11 +601,9 @@ print(
 # With a fixed order, the harm disappears. On average, scheduled sampling even helps the weaker
 # model, although the gain varies greatly between runs.
 #
-# Bengio et al. used scheduled sampling in a model that won a 2015 competition for image captions.
-# Why did the method not ruin their captions? There are two possible reasons. First, people do not
-# describe a photograph in a random order. Second, captions are usually scored by how similar they
-# are to references. Edit distance is a score of that kind, and it improved even for our bad
-# captions. We have not run their task, so we cannot say how much each reason matters.
+# Bengio et al. used scheduled sampling to describe photographs, and their model won a competition
+# in 2015. Why did the method not harm their captions? One possible reason is that people do not
+# describe a photograph in a random order. We have not run their task, so we cannot be sure.
 #
 # We used small models, short training and one schedule. The numbers for your own task may be very
 # different.

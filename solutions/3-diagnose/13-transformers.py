@@ -256,12 +256,10 @@ compare(unmasked)
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# The model learned to copy the next input, although it copies “teacher” less well than most words.
-# Validation does not reveal the copying, because validation also
-# supplies the true inputs. At inference, there is no next input to copy.
+# The model learned to copy the next input. Validation does not reveal the copying, because
+# validation also supplies the true inputs. At inference, there is no next input to copy.
 #
-# This is a bug, and not exposure bias. The loop has a high loss even though it is fed a *true*
-# prefix.
+# This is a bug, and not exposure bias. The loop is fed a *true* prefix, and its loss is still high.
 #
 # </details>
 #
@@ -434,8 +432,9 @@ explore(agreement, passes=slider("guessing passes", 1, 1, 8, 1))
 # You need at most $k - 1$ passes. The first input is the start token, so it always matches. Each
 # pass makes at least one more input match.
 #
-# With one guessing pass, every guess comes from a *true* prefix. The inputs can therefore contain
-# errors, but **they never contain an error that was caused by an earlier error.**
+# With one guessing pass, every guess comes from a *true* prefix. A guess can be wrong, but a wrong
+# guess never affects the next guess. So **the model sees single errors, but it never sees errors
+# compound.**
 #
 # </details>
 #
@@ -615,24 +614,23 @@ explore(
 # are easy.
 #
 # Both changes help. A backwards path has no hard step, because the model never has to choose an
-# arm. With blanks, the model must work out the later nodes without help, and this teaches it to
-# find the path. Blanks are less reliable with arms of four edges.
+# arm. With blanks, the model cannot read the previous node. It must find the whole path by itself,
+# so it learns to follow the edges. Blanks are less reliable with arms of four edges.
 #
 # </details>
 #
 # We chose this task and these arm lengths because a first experiment showed the failure. To check
 # that this was not luck, the stored runs use five new seeds.
 #
-# Would training four times as long help? The figure labels this "more forcing". We also try a
-# *beam*, which keeps several likely prefixes during decoding.
+# Would training four times as long help? We also try a *beam*, which keeps several likely prefixes
+# during decoding.
 
 # %%
 plots.comparison("star")
 
 # %% [markdown]
-# With arms of three edges, longer training succeeded in two of five runs. So with these arms,
-# teacher forcing can learn the task, but only slowly. We then tried arms of four edges, and longer
-# training failed in all five runs.
+# With arms of three edges, longer training succeeded in two of five runs. With arms of four edges,
+# it failed in all five runs.
 #
 # The result with blanks shows that the network is able to learn the task. So the teacher's tokens
 # were a **shortcut**: they let the model avoid the hard part. This harm happens in training, before

@@ -466,9 +466,10 @@ for width in (1, 2, 5, 20):
 # %% [markdown]
 # <details><summary>What it means</summary>
 #
-# A small width is enough to remove nearly all the search errors. (Some become model errors, because
-# the wider beam finds a wrong output that is even likelier than the right one.) After that, a wider
-# beam does not help. The model errors remain: **the model's likeliest output is often wrong.**
+# A small width is enough to remove nearly all the search errors. (Sometimes the wider beam finds a
+# different wrong output, which is likelier than the right output. This now counts as a model
+# error.) After that, a wider beam does not help. The model errors remain: **the model's likeliest
+# output is often wrong.**
 #
 # </details>
 #

@@ -89,9 +89,8 @@ def trained(loss_of, updates, seed=0):
 forced = trained(forced_loss, updates=1500)
 with torch.no_grad():
     for name, model in {"no change": lambda frame: frame, "the forecaster": forced}.items():
-        print(
-            f"{name:15} held-out error, one frame ahead: {forced_loss(model, held_out).sqrt():.4f}"
-        )
+        error = forced_loss(model, held_out[:, :41]).sqrt()  # 40 predictions for each wave
+        print(f"{name:15} held-out error, one frame ahead: {error:.4f}")
 
 # %% [markdown]
 # ## The rollout
@@ -228,8 +227,8 @@ print(f"{in_bounds.sum()} of {len(own)} held-out runs stay between -6 and 6.")
 plots.truth_and_run(held_out[0], own[0])
 
 # %% [markdown]
-# A rollout is **in bounds** if its height always stays between −6 and 6. True waves reach only
-# about half that height, so chaos cannot explain a rollout that leaves the bounds. (If your
+# A rollout is **in bounds** if its height always stays between −6 and 6. True waves stay between
+# about −3 and 3. So a rollout that leaves the bounds does not look like any real wave. (If your
 # rollouts stayed in bounds, try `seed=1` in `trained`.)
 #
 # Now we help the same model. At each step, with probability ε, we feed it the true frame. **What is
@@ -446,9 +445,9 @@ Exercise(
 # Noise only imitates the model's errors. To train on its real errors, start a rollout from the
 # first frame of a clip, and score every predicted frame.
 #
-# With tokens, we called this method training at ε = 0. No gradient could pass through the `argmax`
-# that chose a token. Frames need no `argmax`, so the gradient *can* pass from a late frame back to
-# earlier predictions.
+# With tokens, we called this method training at ε = 0. There, `argmax` chose each token, and no
+# gradient could pass through that choice. Here, each predicted frame is fed to the model unchanged.
+# So the gradient *can* pass from a late frame back to the earlier predictions.
 #
 # ### Exercise: score the rollout
 #
@@ -631,8 +630,7 @@ for name, model in {"forced": forced, cure: cured}.items():
 plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 
 # %% [markdown]
-# With some seeds, `rollout_loss` keeps many rollouts in bounds. Try `seed=1` and `seed=2` in
-# `trained`.
+# The result of `rollout_loss` depends greatly on the seed. Try `seed=1` and `seed=2` in `trained`.
 #
 # ## Cure 3: ask the simulator
 #
@@ -644,51 +642,36 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # - A **relabelled** target is the frame that the simulator computes from the model's *own* frame.
 #   This method is called DAgger (lesson 18).
 #
-# The stored results below use five seeds that played no part in choosing the cures' settings. *Teacher
-# forcing* is the model before any cure. The baseline, **more forcing**, continues its training
-# for as long as the cures take.
+# The next figure compares the three cures with a baseline, which is longer training by teacher
+# forcing. Each dot is one stored run. We chose the settings of the cures before we made these runs.
 #
-# The table compares relabelling with four other methods. The score of a method is the percentage of
-# its rollouts that stay in bounds. The **lead** is relabelling's score minus the other method's
-# score, averaged over the seeds. Five seeds give only an estimate, so the **95% interval** shows
-# the range in which the true lead probably lies. If that range includes 0, the result is
-# *undecided*. A very wide range can go above 100.
-#
-# The last two rows use *more forcing* with a **filter**, which smooths each predicted frame. The weak
-# filter ("both removed") subtracts the frame's mean and removes the smallest bumps. The strong filter
-# ("wider cut") also removes larger bumps.
-#
-# In the figure, "rollout from the start" is cure 2. *Late motion* is how much the wave changes
-# between frames near the end of a rollout. The true wave has a late motion of 1. The colours show
-# the training inputs: true frames are blue, the model's own frames are orange, and noisy frames are
-# purple.
+# The left panel shows how many rollouts stay in bounds. A wave that stops moving also stays in
+# bounds, so the middle panel shows how much the wave still moves at the end of a rollout.
 
 # %%
-print(models.scoreboard("waves", "own frames, relabelled"))
 plots.comparison("waves")
 
 # %% [markdown]
 # <details><summary>How to read it</summary>
 #
-# **Noise and relabelling both keep every rollout in bounds.** Noise has the advantage that it needs
-# no simulator. Both cures teach the model to remove errors, and this costs a little accuracy on
-# clean inputs. Both cures predict the very next frame *less* well than the baseline, so ordinary
-# validation would have rejected them.
+# **Noise and relabelling both keep every rollout in bounds.** Noise is easier to use, because it
+# needs no simulator. Both cures make the error one frame ahead a little *larger*. If you chose a
+# model by that error, you would reject both cures.
 #
-# Stale targets also keep the rollouts in bounds, but only because the wave almost stops. Cure 2 is
-# not clearly better than the baseline.
+# Stale targets keep the rollouts in bounds only because the wave almost stops. Training through the
+# rollout is not clearly better than the baseline.
 #
-# The stronger filter, "wider cut", also keeps every rollout in bounds, without any change to
-# training. However, we used these same seeds to choose it, so it may do worse on new seeds. The page
-# `docs/cures.md` has more results.
+# We also found a fix that needs no training. A **filter** removes the small bumps from each
+# predicted frame. A strong filter kept every rollout in bounds. However, we chose its strength by
+# looking at these same runs, so it may do worse on new runs.
 #
 # </details>
 #
-# The next sliders choose among stored models, all trained with one seed for about the same time.
-# During training, ε fell from 1 to the value on the first slider. The figure always shows
-# a self-fed rollout. **Which settings keep all the rollouts in bounds? With which of those settings
-# does the forecast stay close to the true wave for longest?** The figure counts the frames before the
-# error first reaches 0.5.
+# The sliders below choose among stored models. The first slider sets the lowest ε that was used in
+# training. The second slider sets the amount of noise in training. The figure shows a rollout of
+# the chosen model. It also counts the *good frames*, which are the frames before the error reaches
+# 0.5. **Which settings keep all the rollouts in bounds? How much noise gives the most good
+# frames?**
 
 
 # %%
@@ -711,9 +694,8 @@ explore(
 # Every noise setting above 0 keeps all the rollouts in bounds. At ε = 1, a noise of 0.01 gives the
 # longest good forecast. More noise makes the good part of the forecast shorter.
 #
-# Without noise, a lower ε keeps most of these rollouts in bounds. But one seed can mislead you. We
-# repeated scheduled sampling with five seeds (not shown here), and it did no better than the
-# baseline.
+# Without noise, a lower ε also seems to help. But all these models were trained with the same seed.
+# When we tried five other seeds, a lower ε was no better than longer training.
 #
 # </details>
 #
@@ -809,10 +791,8 @@ explore(
 # ## Further reading
 #
 # - Sanchez-Gonzalez et al. (2020, arXiv 2002.09405) train a larger model with noise.
-# - Brandstetter, Worrall and Welling (2022, arXiv 2202.03376) introduce the **pushforward trick**.
-#   They score only the last frame of a short rollout, and pass no gradient through the earlier
-#   frames.
-# - Huang et al. (2025, arXiv 2506.08009) train a video model on its own rollouts. A form of cure 2
-#   is therefore in real use, although it did poorly in our small test.
+# - Brandstetter, Worrall and Welling (2022, arXiv 2202.03376) train on short rollouts. They call
+#   their method the **pushforward trick**.
+# - Huang et al. (2025, arXiv 2506.08009) train a video model on its own rollouts.
 #
 # The [glossary](glossary.md) explains the main terms of the course.

@@ -61,10 +61,10 @@ print(f"The expert stays within {states[:, 0].abs().max():.2f} of the middle. Th
 plots.cars_on_the_road(road.drive(clone, cars=20, steps=100), "The clone")
 
 # %% [markdown]
-# The fog hides information from the clone, so some wrong turns are unavoidable. But why does the
-# clone never return to the middle? The expert's car moves only a little away from the middle, and
-# the fog hides these small movements. So the clone never learns how to steer back. If this
-# explanation is right, one error should lead to more errors. We will test that below.
+# In fog, the clone must sometimes make a wrong turn. But why does it never return to the middle?
+# Here is a possible explanation. The expert always stays close to the middle. So the training data
+# has no example of a car that is far from the middle and steers back. If this explanation is right,
+# one error should lead to more errors. We will test that below.
 #
 # <details><summary>Going deeper: how fast can errors grow?</summary>
 #
@@ -275,8 +275,8 @@ plots.planted_error(
 
 # %% [markdown]
 # DAgger returns to its usual error rate within two steps. For the clone, one error makes the next
-# error far more likely, which is **compounding**. Part of this rise may come from a shortcut,
-# because the clone can copy its previous turn.
+# error far more likely, which is **compounding**. The clone may also be repeating its previous
+# turn, which would be a shortcut. We test that possibility below.
 #
 # We chose a fog of 0.08 because it shows the effect clearly. Move the slider to train both drivers
 # again. **At which levels of fog does DAgger help?**
@@ -299,8 +299,9 @@ explore(test_drive, fog=slider("fog", 0.08, 0, 0.16, step=0.02, on_release=True)
 
 # %% [markdown]
 # The next two figures show stored runs with five other seeds. The second figure compares DAgger
-# with simpler methods. In that figure, *more forcing* means longer training, here with ten times
-# the data and updates.
+# with simpler methods. One of them is longer training, with ten times as much data and ten times as
+# many updates. Another is to clone a *shaky expert*. This expert drives badly, because it makes
+# half of its turns at random. But its labels are still the correct turns.
 
 # %%
 plots.fog_range()
@@ -311,15 +312,14 @@ plots.comparison("fog")
 # %% [markdown]
 # <details><summary>How to read the figure</summary>
 #
-# Longer training keeps no car on the road. Sampling the turn does not help. Taking the average of
-# the possible turns (*mean turn*) does not help either. Adding noise to the inputs does not help. A
-# clone that is not fed its previous turn also fails, so copying is not the whole cause. A *linear*
-# model, which has only one linear layer, succeeds, but only if it trains without fog.
+# Longer training keeps no car on the road. Adding noise to the inputs does not help either. A clone
+# that is not fed its previous turn also fails, so the shortcut is not the whole cause.
 #
-# The *shaky expert* makes half of its turns at random, but still gives correct labels. A clone of
-# this expert also keeps most cars on the road. DAgger and the shaky expert both supply **labels for the
-# states that follow
-# an error**.
+# The shaky expert keeps most cars on the road, as DAgger does. Both methods supply **labels for the
+# states that follow an error**.
+#
+# One more method worked in our tests: a much simpler network that was trained without fog. The page
+# `docs/cures.md` has all the results.
 #
 # </details>
 #
@@ -416,10 +416,13 @@ for name, q in {
 # %% [markdown]
 # <details><summary>What the numbers mean</summary>
 #
-# The forward KL is large if the student leaves out a token that the teacher finds likely. A student
-# trained with it keeps its variety, but writes some bad tokens. The reverse KL is large if the
-# student writes a token that the teacher finds unlikely. A student trained with it avoids bad
-# tokens, but may lose variety. In a molecule, one bad token spoils the whole output.
+# The forward KL is large when the student gives a low probability to a good token. So the forward
+# KL prefers the student that spreads. That student writes varied outputs, but it sometimes writes
+# the bad token.
+#
+# The reverse KL is large when the student gives a high probability to a bad token. So the reverse
+# KL prefers the student that commits. That student writes fewer bad tokens, but its outputs are
+# less varied.
 #
 # </details>
 #
@@ -706,16 +709,17 @@ report("the student, after", student)
 # To run this loop on your own task, use
 # `models.Trainer(task, student, objective=models.Distil(teacher))`.
 #
-# Did the student's own prefixes help, or did the reverse KL help? We test each change separately. A
-# lower temperature can also give more novel molecules, so every model below is *tuned*: it uses the
-# temperature that did best on a separate set of samples.
+# On-policy distillation uses both the student's own prefixes and the reverse KL. Which of the two
+# helps? The next figure shows stored runs of all four combinations. Each model samples at the
+# temperature that gives it the most novel molecules.
 #
-# Random strings can be novel too, so we also measure **likeness**. This is the fraction of 3-grams
-# (three tokens in a row) that the valid samples have in common with real molecules.
+# Random strings can be novel too, so we also measure how similar the samples are to real molecules.
+# We call this measure **likeness**. It compares the 3-grams (three tokens in a row) of the samples
+# with those of real molecules.
 
 # %% forecast="prefixes-or-kl"
 MultipleChoice(
-    "Suppose that we distil for 200 updates with true prefixes and the forward KL, and tune the temperature. Which change to this method clearly increases the number of novel molecules?",
+    "We start with distillation on true prefixes, with the forward KL. Which change clearly increases the number of novel molecules?",
     right=3,
     choices=[
         (
@@ -724,7 +728,7 @@ MultipleChoice(
         ),
         (
             "Using the reverse KL is enough",
-            "The reverse KL is much better at a temperature of 1. But after we tune the temperature, the forward KL does about equally well.",
+            "The reverse KL is much better at a temperature of 1. But when each model uses its best temperature, the forward KL does about equally well.",
         ),
         (
             "Both changes are needed together",
@@ -734,21 +738,19 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# In the results below, *teacher forcing* is the student before distillation. The row “true, reverse,
-# for longer” uses true prefixes, the reverse KL and extra updates. That method and *more
-# forcing* get at least as much training time as on-policy distillation.
+# The first row of the figure is the student before distillation. On-policy distillation is slow,
+# because the student must write its samples. So the figure also has two rows for longer training on
+# true prefixes. These rows get at least as much time as on-policy distillation.
 
 # %%
-print(models.scoreboard("distil"))
 plots.comparison("distil")
 
 # %% [markdown]
 # <details><summary>How to read the results</summary>
 #
-# On-policy distillation beats these two longer runs (*more forcing* and *true, reverse, for
-# longer*) by a few percentage points, but its molecules have a lower likeness. When both methods had
-# the same likeness, on-policy distillation was no better than “true, reverse, for longer” (see
-# `docs/cures.md`).
+# Neither change helps much alone. Together, they give the most novel molecules. But longer training
+# on true prefixes is only a few percentage points behind, and its molecules have a higher likeness.
+# So on this task, on-policy distillation is not clearly the better choice.
 #
 # </details>
 #

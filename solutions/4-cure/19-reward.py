@@ -28,8 +28,9 @@ from course_utils.assess.observing import trainable_loss
 # %% [markdown]
 # ## REINFORCE on two tokens
 #
-# A **reward** is a score for a whole output. We want the average reward to be high. Backpropagation
-# cannot start from the reward, because no gradient passes through the sampling of a token.
+# A **reward** is a score for a whole output. We want the average reward to be high. We cannot
+# compute the gradient of the reward directly, because no gradient passes through the sampling of a
+# token.
 #
 # But teacher forcing can make any given output more likely. So we **sample some outputs, make the
 # good ones more likely, and make the bad ones less likely.** Training with rewards is called
@@ -38,8 +39,9 @@ from course_utils.assess.observing import trainable_loss
 # $$\frac{1}{N} \sum_{i=1}^{N} (r_i - b) \times \big(-\log P(\hat y_i)\big).$$
 #
 # Here $\hat y_i$ is sample $i$, and $r_i$ is its reward. The term $-\log P(\hat y_i)$ is the
-# sample's ordinary loss, summed over its tokens. The **baseline** $b$ is the mean reward of the
-# samples. The difference $r_i - b$ is the sample's **advantage**.
+# sample's ordinary loss, summed over its tokens. The number $b$ is the mean reward of the samples.
+# It is called the **baseline**, because we compare each reward with it. The difference $r_i - b$ is
+# the sample's **advantage**.
 #
 # For example, a model writes two tokens. The first is 0 or 1, with equal probability. The second
 # repeats the first with probability 0.75. The reward is 1 for the outputs 00 and 11, and 0 for the
@@ -566,13 +568,13 @@ explore(plots.anchored_samples, anchor=slider("anchor", 0, among=[0, 0.1, 0.3, 1
 #
 # </details>
 #
-# We chose the anchor of 3 before we saw these runs. Now we compare it with longer training, which
-# the figure labels *more forcing*. *Tuned* means that the model samples at its best temperature.
-# *Redrawn* means that if a molecule is invalid, we sample one more time. *Likeness* measures
-# how similar the valid samples are to real molecules.
+# We chose the anchor of 3 before we saw these runs. The next figure compares it with two baselines.
+# The first baseline is longer training, with the temperature that gives the most novel molecules.
+# The second baseline adds *redrawing* to longer training: if a molecule is invalid, we sample one
+# more time. As in lesson 18, *likeness* measures how similar the valid samples are to real
+# molecules.
 
 # %%
-print(models.scoreboard("reward", "anchor 3, tuned"))
 plots.comparison("reward")
 
 # %% [markdown]
@@ -580,9 +582,9 @@ plots.comparison("reward")
 # lower likeness. Longer training with redrawing gives even more novel molecules. However, redrawing
 # needs the judge whenever you use the model.
 #
-# Random strings of the atoms C, N and O are all valid and novel. Only their low likeness shows that
-# they are poor molecules. **The count of novel molecules can be hacked too**, so always use a
-# second measure.
+# The last row is not a model. It shows random strings of the atoms C, N and O. These strings are
+# valid and novel, but they have a low likeness. **A useless method can get a high count of novel
+# molecules**, so always use a second measure.
 #
 # To run this training on your own task, use
 # `models.Trainer(task, model, objective=models.Reinforce(anchor=3))`. The reward is then the task's
@@ -599,8 +601,8 @@ plots.comparison("reward")
 #   answers to the same question. Each advantage is divided by the standard deviation of those
 #   rewards.
 #
-# Both methods use a KL divergence as a penalty, to keep the model close to an earlier version of
-# itself. This penalty has the same purpose as our anchor.
+# Both methods also keep the model close to an earlier copy of itself. To do so, they add the KL
+# divergence between the two models to the loss. This extra term has the same purpose as our anchor.
 #
 # <details><summary>Going deeper: two earlier methods</summary>
 #

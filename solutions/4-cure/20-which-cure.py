@@ -29,7 +29,7 @@ from course_utils.assess import MultipleChoice
 # | The gap is large, but the outputs look good. | Align each output with its target, or judge the output as a whole ([10](../2-train/10-real-words.ipynb), [11](../3-diagnose/11-degeneration.ipynb)). | **1. A harmless difference** | Use a better measure. The model needs no cure ([12](../3-diagnose/12-does-it-help.ipynb)). |
 # | There is one step at which the model can only guess. In a forced run, the later steps are nearly perfect. | Train without feeding the true tokens ([13](../3-diagnose/13-transformers.ipynb)). | **3. A shortcut** | Train with blank inputs, or choose a target with no shortcut ([13](../3-diagnose/13-transformers.ipynb)). |
 # | A self-fed run starts well, and then gets worse and worse. | Insert one error, and compare with a run without it ([18](../4-cure/18-ask-the-expert.ipynb)). Test for a shortcut too, which can look the same ([08](../2-train/08-write-the-decoder.ipynb)). | **4. Compounding** | Get labels for the states after an error ([18](../4-cure/18-ask-the-expert.ipynb)). Adding noise to the inputs cured the wave model ([17](../4-cure/17-waves.ipynb)), but not the car in fog. |
-# | There is a gap, but no other row applies. | Measure the gap again, with the model's own samples as the references. This gives the *null model's* gap. Compare the two gaps ([08](../2-train/08-write-the-decoder.ipynb)). | **2. Missing information** | Train for longer. If the source does not decide the answer, some gap will stay ([12](../3-diagnose/12-does-it-help.ipynb)). |
+# | There is a gap, but no other row applies. | Check whether the null model has a gap of about the same size ([08](../2-train/08-write-the-decoder.ipynb)). | **2. Missing information** | Train for longer. If the source does not decide the answer, some gap will stay ([12](../3-diagnose/12-does-it-help.ipynb)). |
 #
 # If you have a judge that checks whole outputs, sample again whenever it rejects an output. If the
 # judge is available only during training, use its scores as the reward in REINFORCE. Add the forced
@@ -64,15 +64,19 @@ MultipleChoice(
 plots.cures_at_a_glance()
 
 # %% [markdown]
-# The figure compares each cure with longer training, labelled *more forcing*. It also compares each
-# cure with its *best baseline*, which is the strongest baseline that we tried. For the waves, that
-# baseline is the filter from lesson 17, which smooths each predicted frame. For the car, we leave
-# out the linear model, which did as well as DAgger but was trained without fog. Each row has its
-# own measure, so do not compare one row with another.
+# The left panel shows how much better each cure is than longer training. The right panel compares
+# the cure with the strongest baseline that we tried. Each row has its own measure, so do not
+# compare one row with another.
 #
-# The first four rows are cures for a shortcut or for compounding. In the other rows, longer
-# training still helps, and a cure adds little. Both cures for molecules also made the outputs less
-# like real molecules.
+# A few runs give only an estimate. So each dot has a line through it, called the **95% interval**.
+# The true difference probably lies somewhere on this line. If the line crosses 0, we cannot say
+# which method is better, and the figure says *undecided*.
+#
+# The first four rows are cures for a shortcut or for compounding, and they help greatly. In the
+# other rows, a cure adds little to longer training.
+#
+# Two results are not in the figure. A very simple network that was trained without fog drove as
+# well as DAgger. And both cures for molecules made the outputs less like real molecules.
 #
 # We chose the car in fog, the waves and the star-shaped graph because they show their causes
 # clearly. These tasks do not tell you how common the causes are in large models. `docs/cures.md`
