@@ -22,8 +22,8 @@ _STUB = "*Double-click here, and replace this line with your answer.*"
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 RULES = (
     "Logarithms are natural. Give numbers to three decimals; you may round to three as you go, "
-    "and so may a function that you write. If a part uses your earlier answer, a slip there costs "
-    "only once."
+    "and so may a function that you write. If you use a wrong earlier answer correctly in a later "
+    "part, you lose no more points."
 )
 _INSTRUCTIONS = f"""{RULES}
 

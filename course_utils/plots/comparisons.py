@@ -24,7 +24,7 @@ AXIS_NAMES = {
     "forced_accuracy": "forced accuracy",
     "good_frames": "frames forecast well",
     "motion": "movement at the end\n(true wave = 1)",
-    "seconds": "seconds\nof training",
+    "seconds": "processor\nseconds",
 }
 # Stored runs keep the names on the left. A figure shows the words on the right.
 PLAIN_WORDS = {
@@ -83,7 +83,7 @@ def draw_leads(title: str, leads: Mapping[str, Groups], rivals: Sequence[str]) -
             colour = WORD_COLOURS[word]
             axes.errorbar(mean, row, xerr=high - mean, fmt="o", color=colour, ms=5)
             axes.axhline(row + 0.5, color=FAINT, alpha=0.25, linewidth=0.6)
-            rival = f"\n{_plainly(rivals[row])}" if axes is panels[-1] else ""
+            rival = f"\nvs. {_plainly(rivals[row])}" if axes is panels[-1] else ""
             beside(row, word + rival, fontsize=8.5, color=colour)
         axes.set(xlabel=f"lead over {panel}, in points", xlim=(-60, 135), xticks=[-50, 0, 50, 100])
     _name_rows(panels[0], list(rows))

@@ -8,14 +8,15 @@ import zipfile
 import openpyxl
 import pytest
 
+from course_utils.authoring.banks import PRIVATE_BANK
 from course_utils.cli import main
 from course_utils.exam.folder import read_exam
 from course_utils.exam.mock import write_mock
 from course_utils.exam.paper import CODE, TITLE, notebook_file
 from course_utils.support.layout import CourseError
 from tests.grading.test_term import gradebook, mark_by_hand
-from tests.helpers.classroom import FILE, RIGHT, Paper, contents, read_rows, zipped
-from tests.helpers.exam_room import Room, cell, with_cell, with_source
+from tests.helpers.classroom import FILE, RIGHT, Paper, contents, read_rows, write_files, zipped
+from tests.helpers.exam_room import INDENTED, Room, cell, with_cell, with_source
 
 pytestmark = pytest.mark.kernel
 
@@ -93,7 +94,9 @@ def test_only_the_answer_counts_and_no_mangling_loses_it(tmp_path):
         "loopbelow": lambda c: with_cell(c, "one_a", loop),
         "loopinanswer": lambda c: with_source(c, "two_b", f"{loop}\n{source(c, 'two_b')}"),
         "stream": lambda c: with_source(
-            c, "one_a", f"import sys\nsys.stdout.encoding.lower()\n{source(c, 'one_a')}"
+            c,
+            "one_a",
+            f"import sys\nsys.stdout.encoding.lower(), sys.stderr.fileno()\n{source(c, 'one_a')}",
         ),
         "stripped": lambda c: [cell(each["source"], each["cell_type"]) for each in c],
         "untitled": lambda c: without(c, "title", "how-to", "imports", "validate"),
@@ -127,6 +130,21 @@ def test_only_the_answer_counts_and_no_mangling_loses_it(tmp_path):
     assert "set only in a cell that is not marked" in rows["onlytried", "exam"]["note"]
     assert "only its answers' names" in rows["bare", "exam"]["note"]
     assert not any("waiting" in row["note"] for row in rows.values())
+
+
+def test_a_correction_that_changes_only_the_indentation_is_an_answer(room):
+    write_files(room.root / PRIVATE_BANK, {"counting.py": INDENTED.encode()})
+    exam = room.set("exam", ["04"])
+    part = room.paper(exam, "ann").parts["count"]
+    assert part.start.split() == part.reference.split()
+    answers = {"ann": part.reference, "bob": part.start.replace("    ", "\t")}
+    files = {
+        f"{student}.ipynb": notebook_file(room.paper(exam, student).answered({"count": answer}))
+        for student, answer in answers.items()
+    }
+    rows = room.grade(files, exam=exam)
+    assert [rows[student, "exam"]["status"] for student in answers] == ["graded", "blank"]
+    assert room.totals() == {"ann": 3, "bob": 0}
 
 
 def test_a_mock_exam_handed_in_by_mistake_gets_a_note(room, tmp_path):

@@ -141,7 +141,9 @@ def test_a_mark_given_in_formgrader_survives_a_regrade_and_reaches_the_export(
     grade(folder, out, root=root)
     (row,) = read_rows(out / "grades.csv")
     assert (row["score"], row["max_score"]) == ("1", "1")
-    assert row["note"].endswith("can read. Written answers: 2.5 of 3.")
+    assert row["note"].endswith(
+        "can read. Written answers: 2.5 of 3. Comment on why: Say <b>why</b>."
+    )
     assert read_rows(out / "upload.csv")[0]["total"] == "3.5"
     assert "Say &lt;b&gt;why" in (out / "feedback/ann.html").read_text("utf-8")
     nbgrader(out, "export")

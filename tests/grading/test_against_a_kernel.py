@@ -95,7 +95,7 @@ def notebooks(root):
         "shell": above("said = !echo 1.442", answer="world_loss = float(said[0])"),
         "awaits": paper(world_loss="import asyncio\nworld_loss = await asyncio.sleep(0, 1.442)"),
         "streams": paper(
-            world_loss="import sys\nsys.stdout.flush(), sys.stderr.fileno(), sys.stdout.name\n"
+            world_loss="import sys\nsys.stdout.flush(), sys.stdout.name\n"
             "world_loss = float('1.442'.encode(sys.stdout.encoding).decode(sys.stderr.encoding))"
         ),
         "globals": paper(world_loss="globals()['world_loss'] = 1.442"),

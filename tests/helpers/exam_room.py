@@ -41,6 +41,20 @@ def draw(rng):
 
 QUESTION = Question(title="Why", kind="explain", lessons=["01"], minutes=10, draw=draw)
 """
+INDENTED = r"""from course_utils.assess import Fault, Question, Variant, mend
+
+PROGRAM = "def count(items):\n    n = 0\n    for _ in items:\n        pass\n"
+PROGRAM += "        n += 1\n    return n"
+
+
+def draw(rng):
+    fault = Fault("        n += 1", "    n += 1", "    n = len(items)", "The line is outside the loop.")
+    part = mend("count", PROGRAM, fault, example="count('ab')", trial=lambda f: f("abc"))
+    return Variant("It should count its items.", [part])
+
+
+QUESTION = Question(title="Counting", kind="mend a program", lessons=["04"], minutes=5, draw=draw)
+"""
 
 
 def cell(source, kind="code"):

@@ -55,7 +55,8 @@ def test_a_results_folder_goes_on_through_the_term(tmp_path):
     assert upload == {"": "12", "12": "7.5", "13": "1.5", "14": "6"}
     rows = {(row["student"], row["lesson"][:2]): row for row in read_rows(out / "grades.csv")}
     assert rows["13", "02"]["note"] == "Handed in late. A person changed the mark of cat_gap."
-    assert rows["12", "11"]["note"] == "Written answers: 1.5 of 2."
+    comment = "Comment on name_the_cause: Two causes, but no control."
+    assert rows["12", "11"]["note"] == f"Written answers: 1.5 of 2. {comment}"
     assert rows["15", "02"]["status"] == "unreadable"
 
 

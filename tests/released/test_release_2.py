@@ -32,6 +32,7 @@ def test_a_pack_restores_whole_and_checks_the_same(tmp_path, capsys):
 def test_a_results_folder_keeps_its_marks_and_takes_a_late_student(tmp_path):
     out = unpack(RELEASE_2 / "results.zip", tmp_path) / "marks"
     sheets = {name: read_rows(out / name) for name in ("grades.csv", "upload-canvas.csv")}
+    sheets["grades.csv"][1]["note"] += " Comment on whose_targets: A fair cause, but no control."
     course("grade", "--out", out)
     assert sheets == {name: read_rows(out / name) for name in sheets}
     assert "but no control" in (out / "feedback/doejane_12.html").read_text("utf-8")

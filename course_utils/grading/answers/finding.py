@@ -96,7 +96,12 @@ def _is_only_tried(name: str, cell: Cell, lesson: Lesson) -> bool:
 
 
 def _tries(name: str, cells: list[Cell], lesson: Lesson) -> list[int]:
-    edited = [(index, cell) for index, cell in enumerate(cells) if cell.text not in lesson.texts]
+    blank = lesson.cells[lesson.position(name)]
+    edited = [
+        (index, cell)
+        for index, cell in enumerate(cells)
+        if cell.text not in lesson.texts or _is_reindented(cell, blank)
+    ]
     if lesson.is_exam:  # only the last try counts, so nothing else may pass for one
         edited = [
             (index, cell)
@@ -117,6 +122,11 @@ def _tries(name: str, cells: list[Cell], lesson: Lesson) -> list[int]:
         for index, cell in edited
         if name in cell.labels and name not in syntax.definitions(cell.source)
     ]
+
+
+def _is_reindented(cell: Cell, blank: Cell) -> bool:
+    """Moving one line into a loop may be all that a faulty program needs."""
+    return cell.text == blank.text and syntax.shape(cell.source) != syntax.shape(blank.source)
 
 
 def _place_cells(work: Work) -> None:

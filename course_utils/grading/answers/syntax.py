@@ -52,6 +52,12 @@ def loop_variables(source: str) -> set[str]:
     }
 
 
+def shape(source: str) -> str:
+    """What Python makes of a cell, whatever its spacing."""
+    tree = parse(source)
+    return ast.dump(tree) if tree else ""
+
+
 def has_words(source: str) -> bool:
     """Whether a code cell holds prose: bare, in a comment or in a string."""
     tree = parse(source)

@@ -69,7 +69,7 @@ def _is_run(index: int, work: Work) -> bool:
 
 def _cell_step(index: int, count: int, work: Work) -> ScriptStep:
     cell = work.notebook.cells[index]
-    if cell.text in work.lesson.texts:
+    if cell.text in work.lesson.texts and not _is_try(index, work):
         return ScriptStep("lesson", cell.source, index, count=count, is_spare=is_demo(cell.source))
     last_tries = [tries[-1] for tries in work.tries.values()]
     if index in work.answers.values() or index in last_tries:
