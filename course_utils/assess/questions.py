@@ -2,19 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from .drawing import Draw
 from .parts import Part
 
-# In the order of a paper, each with its rough share of the time.
-KINDS = {
-    "by hand": 4,
-    "read a result": 1.5,
-    "write a function": 2,
-    "mend a program": 2,
-    "explain": 1,
-}
+# In the order of a paper.
+KINDS = ("by hand", "read a result", "write a function", "mend a program", "explain")
 PLACES = ("drill", "mock", "exam")
 IMPORTS = "import math\n\nimport numpy as np\n"
 TORCH_IMPORTS = "import torch\nfrom torch.nn.functional import cross_entropy\n"
@@ -45,7 +40,17 @@ class Question:
     asked_in: Sequence[str] = ("exam",)
     variants: Sequence[str] = ("",)  # forms that may differ in difficulty
     needs_torch: bool = False
+    judgement_points: float = 0  # those that need judgement on a case that no lesson showed
     id: str = ""  # the name of its file
+
+    @property
+    def lesson(self) -> str:
+        """The last that it needs. Its points count towards that lesson."""
+        return max(self.lessons)
+
+    @cached_property
+    def points(self) -> float:
+        return sum(part.points for part in self.drawn(0)[1].parts)
 
     def drawn(self, seed: int) -> tuple[str, Variant]:
         """Which of `variants` came up, and the question itself."""

@@ -47,5 +47,5 @@ def try_banks(root: Path) -> None:
 
 
 def require_lessons(question: Question) -> None:
-    if not question.lessons or not set(question.lessons) <= catalog.units().keys():
+    if not question.lessons or not set(question.lessons) <= catalog.by_number().keys():
         raise CourseError(f"The question {question.id} needs lessons such as ['02', '08'].")

@@ -19,6 +19,11 @@ def lessons() -> dict[str, dict[str, Any]]:
     return dict(sorted(built.items(), key=lambda item: (item[1]["unit"], item[0])))
 
 
+def by_number() -> dict[str, dict[str, Any]]:
+    """By the name that a question uses, such as "08". The one sitting has only its id."""
+    return {name if name == ONE_SITTING else name[:2]: built for name, built in lessons().items()}
+
+
 def units() -> dict[str, str]:
     """The unit of each numbered lesson, by its number."""
     return {name[:2]: built["unit"] for name, built in lessons().items() if name != ONE_SITTING}

@@ -85,6 +85,14 @@ def draw_question(question: Question, seed: int) -> tuple[str, Variant]:
         raise _broken(question.id, error) from None
 
 
+def points_of(question: Question) -> float:
+    """As `Question.points`, but a fault in the question's file becomes one sentence."""
+    try:
+        return question.points
+    except Exception as error:
+        raise _broken(question.id, error) from None
+
+
 def _load(path: Path) -> Question:
     namespace: dict[str, Any] = {"__name__": path.stem}
     try:

@@ -67,5 +67,10 @@ def draw(rng: Draw) -> Variant:
 
 
 QUESTION = Question(
-    title="Four curves of errors", kind="read a result", lessons=["10", "11"], minutes=3, draw=draw
+    title="Four curves of errors",
+    kind="read a result",
+    lessons=["10", "11"],
+    minutes=3,
+    judgement_points=2,
+    draw=draw,
 )

@@ -62,6 +62,7 @@ QUESTION = Question(
     kind="explain",
     lessons=["17", "18", "19"],
     minutes=8,
+    judgement_points=3,
     draw=draw,
     variants=["a judge", "a larger model", "real numbers", "an expert"],
 )

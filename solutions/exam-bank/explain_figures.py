@@ -44,6 +44,7 @@ QUESTION = Question(
     kind="explain",
     lessons=["02", "03", "05"],
     minutes=6,
+    judgement_points=2,
     draw=draw,
     variants=["two values of ε", "two lengths", "forced against self-fed"],
 )

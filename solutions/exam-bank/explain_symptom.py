@@ -75,6 +75,7 @@ QUESTION = Question(
     kind="explain",
     lessons=["14"],
     minutes=8,
+    judgement_points=3,
     draw=draw,
     variants=["a leak", "two paths that disagree", "compounding", "a weak model"],
 )

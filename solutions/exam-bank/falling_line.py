@@ -4,7 +4,7 @@ from course_utils.assess import Draw, Question, Variant, number
 
 
 def draw(rng: Draw) -> Variant:
-    thousandths, floor, coins = rng.whole(3, 17), rng.number(0.2, 0.55), rng.whole(3, 5)
+    thousandths, floor, coins = rng.whole(3, 17), rng.number(0.2, 0.55), rng.whole(3, 9)
     rate, k = thousandths / 1000, rng.whole(80 // thousandths, 350 // thousandths)
     epsilon, drop = 1 - rate * k, round(1000 * (1 - floor))
     landing = -(-drop // thousandths)
@@ -31,7 +31,7 @@ def draw(rng: Draw) -> Variant:
             "You have counted one coin too few.": epsilon ** (coins - 1),
         },
         carried=f"epsilon_now ** {coins}",
-        roundings=3,
+        roundings=6,
     )
     lands = number(
         "landing_epoch",

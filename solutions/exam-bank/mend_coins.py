@@ -79,6 +79,7 @@ QUESTION = Question(
     kind="mend a program",
     lessons=["03", "06"],
     minutes=8,
+    judgement_points=3,
     draw=draw,
     variants=list(FAULTS),
 )

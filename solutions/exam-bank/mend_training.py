@@ -100,6 +100,7 @@ QUESTION = Question(
     kind="mend a program",
     lessons=["08"],
     minutes=8,
+    judgement_points=3,
     draw=draw,
     variants=list(FAULTS),
     needs_torch=True,

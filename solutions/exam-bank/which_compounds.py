@@ -79,5 +79,10 @@ def draw(rng: Draw) -> Variant:
 
 
 QUESTION = Question(
-    title="Five spellers", kind="read a result", lessons=["08"], minutes=5, draw=draw
+    title="Five spellers",
+    kind="read a result",
+    lessons=["08"],
+    minutes=5,
+    judgement_points=2,
+    draw=draw,
 )

@@ -73,5 +73,10 @@ def draw(rng: Draw) -> Variant:
 
 
 QUESTION = Question(
-    title="Which would you ship?", kind="read a result", lessons=["12"], minutes=6, draw=draw
+    title="Which would you ship?",
+    kind="read a result",
+    lessons=["12"],
+    minutes=6,
+    judgement_points=2,
+    draw=draw,
 )

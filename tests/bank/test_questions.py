@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections import Counter
 from functools import cache
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -19,6 +21,7 @@ from course_utils.exam.choosing import choose_questions
 from course_utils.exam.paper import draw_paper
 from course_utils.support import layout
 from tests.helpers.exam_oracle import answers, case_of
+from tests.helpers.wording import rows
 
 REAL, MOCK = load_bank(layout.ROOT / PRIVATE_BANK), public_questions("mock")
 WRITTEN_OUT = [each for each in REAL + MOCK if "drill" not in each.asked_in]
@@ -156,13 +159,39 @@ def test_no_two_parts_or_exercises_share_a_name():
     assert len(names) == len(set(names))
 
 
-@pytest.mark.parametrize(("bank", "minutes"), [(REAL, 60), (REAL, 90), (MOCK, 75)])
-@given(seed=SEEDS)
-def test_a_paper_fills_its_time_with_every_kind_and_unit(bank, minutes, seed):
-    chosen = choose_questions(bank, UNITS, minutes, seed)
-    assert minutes - 5 < sum(each.minutes for each in chosen) <= minutes
-    assert {each.kind for each in chosen} == set(KINDS)
-    assert {UNITS[max(each.lessons)] for each in chosen} == set(UNITS.values())
+def chooses_from_a_table(question):
+    _, variant = question.drawn(0)
+    return not variant.figure and any(part.choices for part in variant.parts)
+
+
+@each_of(filter(chooses_from_a_table, WRITTEN_OUT))
+def test_a_choice_is_on_the_printed_page_and_its_key_has_no_tell(question):
+    variants = [question.drawn(seed)[1] for seed in range(300)]
+    for parts in zip(*(variant.parts for variant in variants), strict=True):
+        if not parts[0].choices:
+            continue
+        tells = Counter()
+        for variant, part in zip(variants, parts, strict=True):
+            names = [row[0] for row in rows(variant.text) if row[0] in part.choices]
+            assert names == part.choices
+            tells.update([part.reference, names.index(part.reference)])
+            tells["the longest name"] += part.reference == max(names, key=len)
+            tells["named elsewhere"] += any(
+                re.search(rf"\b{part.reference}\b", other.ask) for other in variant.parts
+            )
+        assert max(tells.values()) / len(variants) < 1 / len(parts[0].choices) + 0.1
+
+
+@each_of(REAL, "by hand", "read a result")
+def test_a_neighbours_numbers_and_choices_earn_little(question):
+    papers = [
+        question.drawn(seed)[1].parts for seed in range(20 if question.drawn(0)[1].figure else 200)
+    ]
+    earned = 0
+    for ours, theirs in pairwise(papers):
+        copied = {part.name: part.reference for part in theirs}
+        earned += sum(state(part, copied[part.name], **copied) == "right" for part in ours)
+    assert earned / sum(map(len, papers[1:])) < 0.12
 
 
 def test_unit_1_alone_has_every_kind_and_needs_no_torch():

@@ -6,15 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
-
-def numbers(text):
-    return [float(x) for x in re.findall(r"(?<![\w.])\d+(?:\.\d+)?(?:e-\d+)?", text)]
-
-
-def rows(text):
-    """A table's body, with numbers as numbers."""
-    lines = [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("|")]
-    return [[float(c) if re.fullmatch(r"-?[\d.]+", c) else c for c in line] for line in lines[2:]]
+from tests.helpers import case_oracle
+from tests.helpers.wording import numbers, rows
 
 
 def loss(*p):
@@ -190,6 +183,8 @@ def answers(question, variant):
                 return np.equal(run, target)[int(n[0]) :].mean()
 
             return [probe]
+    if hasattr(case_oracle, question):
+        return getattr(case_oracle, question)(text, asks)
     raise AssertionError(f"Answer the question {question} here, from its wording.")
 
 
@@ -215,6 +210,11 @@ def case_of(question, text):
             "a larger model": lambda: "far larger model" in text,
             "real numbers": lambda: "impossible values" in text,
             "an expert": lambda: "from any state" in text,
+        },
+        "cure_claim": {
+            "a reward": lambda: "REINFORCE" in text and n[-2] < n[-1],
+            "a baseline": lambda: "one more day" in text and n[0] < n[1],
+            "a score": lambda: "BLEU" in text and n[0] < n[1],
         },
         "headline": {
             "length": lambda: "long ones" in text and n[0] > n[1],

@@ -37,6 +37,7 @@ QUESTION = Question(
     kind="read a result",
     lessons=["10"],
     minutes=3,
+    judgement_points=1,
     draw=draw,
     asked_in=["mock"],
 )

@@ -41,6 +41,7 @@ QUESTION = Question(
     kind="explain",
     lessons=["11", "12", "13"],
     minutes=6,
+    judgement_points=2,
     draw=draw,
     variants=list(CLAIMS),
     asked_in=["mock"],

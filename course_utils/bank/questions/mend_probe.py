@@ -61,6 +61,7 @@ QUESTION = Question(
     kind="mend a program",
     lessons=["14"],
     minutes=6,
+    judgement_points=3,
     draw=draw,
     variants=list(FAULTS),
     asked_in=["mock"],

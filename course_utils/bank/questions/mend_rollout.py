@@ -54,6 +54,7 @@ QUESTION = Question(
     kind="mend a program",
     lessons=["17"],
     minutes=6,
+    judgement_points=3,
     draw=draw,
     variants=list(FAULTS),
     asked_in=["mock"],

@@ -22,6 +22,7 @@ QUESTION = Question(
     kind="read a result",
     lessons=["16"],
     minutes=3,
+    judgement_points=1,
     draw=draw,
     asked_in=["mock"],
 )
