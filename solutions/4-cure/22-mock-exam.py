@@ -4,8 +4,8 @@
 # **What can you do without hints or feedback?**
 #
 # This practice exam covers all four units. You will calculate by hand, interpret results, write and
-# fix code, and reply to a claim. Each exam has different questions. You need a calculator. The
-# lesson takes about <!--time 22-->75 minutes<!---->.
+# fix code, and reply to a claim. Most questions change from one exam to the next. You need a
+# calculator. The lesson takes about <!--time 22-->75 minutes<!---->.
 #
 # 1. Run the two cells below, and press the button to create an exam notebook.
 # 2. Answer its questions with the lessons closed. Its checks tell you only whether an answer has

@@ -1,12 +1,16 @@
 """Drawing a mock exam, sitting it and being marked."""
 
 import json
+import os
+from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
 
+from course_utils.assess.questions import KINDS
 from course_utils.assess.running import defined
 from course_utils.authoring.publish import publish
+from course_utils.bank.loading import public_questions
 from course_utils.exam.folder import read_paper
 from course_utils.exam.mock import mock_paper, write_mock
 from course_utils.exam.paper import as_answer
@@ -14,6 +18,7 @@ from course_utils.grading import grade
 from course_utils.labs.mock_exam import mark_mock_exam, report
 from course_utils.support import layout
 from course_utils.work.packing import pack
+from tests.exam.test_choosing import UNITS, fills, worst_unit
 from tests.helpers.browsing import Binder
 from tests.helpers.classroom import FILE, RIGHT, make_course, read_rows, write_files
 from tests.helpers.classroom import Paper as LessonCopy
@@ -43,6 +48,44 @@ def test_each_mock_is_fresh_and_none_is_overwritten(tmp_path):
     assert (first.name, second.name) == ("mock-exam-1.ipynb", "mock-exam-2.ipynb")
     assert first.read_bytes() != second.read_bytes()
     assert "mock-keys" in mark_mock_exam(str(tmp_path / "moved.json")).summary
+
+
+def written_in(folder, seed):
+    write_mock(folder, seed)
+    return read_paper(folder / f"mock-keys/{seed:x}.json")
+
+
+def shared(first, second):
+    """The larger share of either paper's points whose templates are on the other too."""
+    ids = {question.id for question in first.questions}
+    points = sum(p.points for each in second.questions if each.id in ids for p in each.parts)
+    return points / min(sum(paper.points.values()) for paper in (first, second))
+
+
+def test_two_mocks_in_a_row_share_at_most_a_third(tmp_path):
+    papers = [written_in(tmp_path / str(seed // 12), seed) for seed in range(60)]
+    assert all(shared(papers[at - 1], papers[at]) <= 1 / 3 for at in range(60) if at % 12)
+    bank = {question.id: question for question in public_questions("mock")}
+    for paper in papers:
+        questions = [bank[question.id] for question in paper.questions]
+        assert {question.kind for question in questions} == set(KINDS)
+        assert fills(questions, 75) and worst_unit(questions, UNITS) <= 0.05
+    asked = Counter(question.id for paper in papers for question in paper.questions)
+    assert max(asked.values()) <= 0.8 * len(papers)
+
+
+def test_the_last_mock_is_found_after_files_are_copied_moved_or_damaged(tmp_path):
+    _, second = written_in(tmp_path, 1), written_in(tmp_path, 2)
+    (tmp_path / "mock-exam-1.ipynb").unlink()
+    os.utime(tmp_path / "mock-keys/2.json", (0, 0))  # a copy need not keep the order of times
+    third = written_in(tmp_path, 3)
+    assert shared(second, third) <= 1 / 3
+    for number in (2, 3):
+        (tmp_path / f"mock-exam-{number}.ipynb").rename(tmp_path / f"done-{number}.ipynb")
+    os.utime(tmp_path / "mock-keys/1.json", (0, 0))
+    assert shared(third, written_in(tmp_path, 4)) <= 1 / 3
+    (tmp_path / "mock-keys/4.json").write_text("{")
+    assert write_mock(tmp_path).name == "mock-exam-2.ipynb"
 
 
 @pytest.mark.kernel
