@@ -34,7 +34,7 @@ def trial(answer, end):
     import math
 
     def model(salt):
-        def next_p(prefix):
+        def chances(prefix):
             key = salt + sum((at + 2) * token for at, token in enumerate(prefix) if token != end)
             weights = [1.05 + math.sin(key * (1.3 + at) + len(prefix)) for at in range(4)]
             return {
@@ -42,7 +42,7 @@ def trial(answer, end):
                 for token, weight in zip([70, 71, 72, end], weights, strict=True)
             }
 
-        return next_p
+        return chances
 
     return [answer(model(salt)) for salt in range(1, 9)]
 

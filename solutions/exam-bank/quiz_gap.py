@@ -24,7 +24,7 @@ def draw(rng: Draw) -> Variant:
             f"−log {own} + log {forced[2]} = {gap:.3f}",
         ],
         {
-            "The loss gap is the self-fed loss minus the forced loss.": -gap,
+            "You have subtracted the two losses in the wrong order.": -gap,
             "You have not subtracted the forced loss of step 3.": -log(own),
         },
         roundings=4,

@@ -16,6 +16,7 @@ from course_utils.assess.questions import KINDS
 from course_utils.assess.running import defined
 from course_utils.authoring.banks import PRIVATE_BANK
 from course_utils.bank import catalog
+from course_utils.bank.lineup import Lineup
 from course_utils.bank.loading import PUBLIC, load_bank, public_questions
 from course_utils.exam.choosing import choose_questions
 from course_utils.exam.paper import draw_paper
@@ -200,3 +201,10 @@ def test_unit_1_alone_has_every_kind_and_needs_no_torch():
     assert {each.kind for each in chosen} == set(KINDS)
     assert all(max(each.lessons) < "08" and not each.needs_torch for each in chosen)
     assert not any(each.needs_torch for each in MOCK)
+
+
+def test_the_guides_lineup_has_its_key_in_the_row_that_it_describes():
+    guide = (layout.ROOT / "docs/questions.md").read_text(encoding="utf-8")
+    (code,) = re.findall(r"```python\n(models = Lineup.*?)```", guide, re.DOTALL)
+    exec(code, made := {"Lineup": Lineup, "rng": Draw(0)})
+    assert made["part"].reference == min(rows(made["text"]), key=lambda row: row[1])[0]
