@@ -1,6 +1,6 @@
 """Settings for sampling that keep one bad token out."""
 
-from course_utils.assess import Draw, Question, Variant, number, table
+from course_utils.assess import Draw, DrawAgain, Question, Variant, number, table
 
 
 def draw(rng: Draw) -> Variant:
@@ -8,6 +8,8 @@ def draw(rng: Draw) -> Variant:
     p = [each / 100 for each in (100 - second - bad - rare, second, bad, rare)]
     cooled = [each**2 / sum(other**2 for other in p) for each in p]
     steps, kept = rng.whole(4, 18), cooled[0] + cooled[1]
+    if (1 - cooled[2]) ** steps < 0.3:
+        raise DrawAgain  # so few valid files would be too close to the other answers
     letters = rng.shuffled(list("ABCD"))
     text = (
         f"A model writes configuration files. At one kind of step it has the four tokens below. The token {letters[2]} makes the file invalid, and the others are all good. We sample at a temperature of 0.5.\n\n"
