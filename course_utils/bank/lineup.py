@@ -6,7 +6,7 @@ from typing import Any
 from ..assess import Draw, choice, table
 from ..assess.parts import Part
 
-MADE_UP = "The figures are made up for this paper."
+MADE_UP = "The numbers are invented for this paper."
 
 
 class Lineup:

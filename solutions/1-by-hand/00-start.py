@@ -50,7 +50,7 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice
 
 # %% forecast="flawless-outputs"
 MultipleChoice(
-    "In a forced run, a decoder gets each step right with a probability of 98%. Now the decoder writes many self-fed outputs of 100 tokens each. How many of these outputs have no error at all?",
+    "In a forced run, a decoder gets each step right with a probability of 98%. Now the decoder writes many self-fed outputs of 100 tokens each. What fraction of these outputs have no error at all?",
     right=3,
     choices=[
         (
@@ -73,12 +73,12 @@ MultipleChoice(
 # called **exposure bias**. More generally, when a model gets a different kind of input at inference
 # than in training, the difference is called a **distribution shift**.
 #
-# Exposure bias can do much harm, or almost none. A model *suffers from* exposure bias when its own
-# errors cause more errors. This course teaches you to measure the harm.
+# Exposure bias can do much harm, or almost none. It does harm when the model's own errors cause
+# more errors. This course teaches you to measure the harm.
 #
 # | unit | you will | time |
 # |---|---|---|
-# | 1 · By hand, lessons 00 to 07 | solve eight small examples with a calculator | <!--time 1-by-hand-->4 hours<!----> |
+# | 1 · By hand, lessons 00 to 07 | solve eight small examples with a calculator | <!--time 1-by-hand-->4.5 hours<!----> |
 # | 2 · Train, lessons 08 to 10 | build and train a model | <!--time 2-train-->5 hours<!----> |
 # | 3 · Diagnose, lessons 11 to 14 | make models fail, and find the causes | <!--time 3-diagnose-->6 hours<!----> |
 # | 4 · Cure, lessons 15 to 22 | write and test methods that fix the failures | <!--time 4-cure-->14 hours<!----> |
@@ -88,7 +88,7 @@ MultipleChoice(
 # | route | what you do | time |
 # |---|---|---|
 # | **One sitting** | Learn the main idea in [one notebook](../0-one-sitting/one-sitting.ipynb). | <!--time one-sitting-->90 minutes<!----> |
-# | **The drill sheet** | Take only unit 1, which begins here. | <!--time 1-by-hand-->4 hours<!----> |
+# | **The drill sheet** | Take only unit 1, which begins here. It is a set of practice problems. | <!--time 1-by-hand-->4.5 hours<!----> |
 # | **The whole course** | Take all four units in order. | <!--time course-->29 hours<!----> |
 #
 # ## Check that everything works

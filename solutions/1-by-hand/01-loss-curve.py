@@ -326,8 +326,9 @@ Exercise(
 # $$-\log P(y \mid x) = \sum_{t=1}^{T} -\log P(y_t \mid y_{<t}, x).$$
 #
 # Each term of the sum needs the probability of the true token *after the true prefix*. To calculate
-# that probability, you must feed the model the true tokens. So **teacher forcing with the
-# cross-entropy loss is maximum likelihood.** The model's own tokens appear nowhere in the formula.
+# that probability, you must feed the model the true tokens. So **when you train with teacher
+# forcing and this loss, you are doing maximum likelihood.** The model's own tokens appear nowhere
+# in the formula.
 #
 # ## The dial ε
 #
@@ -347,7 +348,8 @@ Exercise(
 #
 # ## The matrix
 #
-# Lessons 02 to 06 study eight situations, called *cases*. We call their table *the matrix*.
+# Lessons 02 to 06 study eight situations, called *cases*. The table below lists them. Later lessons
+# call this table *the matrix*.
 #
 # | case | situation | the question | example | lesson |
 # |---|---|---|---|---|

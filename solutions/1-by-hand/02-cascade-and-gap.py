@@ -72,8 +72,8 @@ print(f"forced total: {forced.sum():.3f}")
 # %% [markdown]
 # **Verify.** Every $p$ lies between 0 and 1, so every loss must be positive and finite. The mean of
 # the losses is called the *loss per token*. We can turn this mean back into a probability by
-# calculating exp(−mean). The result is a typical $p$, so it must lie between the smallest $p$ and
-# the largest $p$.
+# calculating exp(−mean). The result is a kind of average of the five probabilities, so it must lie
+# between the smallest $p$ and the largest $p$.
 
 # %%
 typical_p = np.exp(-forced.mean())
@@ -253,9 +253,6 @@ MultipleChoice(
 # **1. Subtract the forced total from the self-fed total.** This course calls the result the **loss
 # gap**. Both runs have the same weights and the same target, so the gap comes only from their
 # inputs.
-#
-# Here, HELLO is the only right output. Some tasks have several correct answers. Lesson 12 shows
-# that even a perfect model has a gap on such a task.
 #
 # **2. Divide by the length,** so that you can compare words of different lengths.
 

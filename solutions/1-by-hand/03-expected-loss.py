@@ -274,8 +274,8 @@ for tosses in (100, 1_000, 10_000):
 plots.running_means(paid, expected(0.5))
 
 # %% [markdown]
-# Eight series give only a rough measure of the typical error. Change the seed, and see what stays
-# the same.
+# The printed *typical error* says how far these means are from the expected loss. Change the seed,
+# and see what stays the same.
 #
 # ## One coin for each token
 #
@@ -291,10 +291,9 @@ plots.running_means(paid, expected(0.5))
 # | A | 0.9 | A |
 # | B | 0.2 | B |
 #
-# Steps 2 and 3 each have a coin, so there are four possible results. Two of the four give the same
-# inputs, so they share a row in the next table. In the first row below, step 2 is fed A, so it writes
-# A. The
-# coin of step 3 then makes no difference.
+# Steps 2 and 3 each have a coin. Suppose that step 2 is fed the true token, A. The model then
+# writes A, so its own token equals the true token. In that case the coin of step 3 makes no
+# difference. The next table lists all the cases.
 #
 # | coin of step 2 | coin of step 3 | inputs | probability |
 # |---|---|---|---|
@@ -315,8 +314,8 @@ print(f"a straight line at 0.5: {(row_losses[0] + row_losses[2]) / 2:.3f}")
 # %% [markdown]
 # For a single step, the graph of the expected loss against ε was a straight line. For this
 # sequence, the graph is a curve. At ε = 0.5, a straight line would give 2.631, but the expected
-# loss is only 2.255. The reason is that one true token is enough: after this model is fed one A, it
-# keeps writing A.
+# loss is only 2.255. The loss is lower because one true token also helps the later steps. After
+# this model is fed one A, it keeps writing A.
 #
 # ### Exercise: how often does the teacher feed every step?
 #
@@ -401,9 +400,10 @@ Exercise(
 # prefixes, but inference uses the model's prefixes. With ε between 0 and 1, a prefix mixes both
 # kinds of token.
 #
-# Why not train with the second objective? Only the first objective gives maximum likelihood. The
-# second objective still asks for the true token $y_t$, even when the model has begun a different
-# sequence. Lesson 12 shows the harm that this can do.
+# Why not train with the second objective? Only the first objective gives maximum likelihood.
+# Suppose that the target is HELLO, and the model has written HA. The second objective teaches it
+# that L comes after HA, although the data may never show that. Lesson 12 shows the harm that this
+# can do.
 #
 # ## Self-test
 
@@ -470,8 +470,10 @@ Exercise(
 #
 # - One step's expected loss is
 #   $\varepsilon \, \ell_\text{truth} + (1 - \varepsilon) \, \ell_\text{own}$.
-# - Training tosses a coin for each token, so its loss equals the expected loss only on average.
-# - Changing ε changes the loss. To see whether a model has improved, compare its losses at the same ε.
+# - Training tosses a coin for each token. The mean loss of many tosses is close to the expected
+#   loss.
+# - Changing ε changes the loss. To see whether a model has improved, compare its losses at the same
+#   ε.
 #
 # ## Further reading
 #

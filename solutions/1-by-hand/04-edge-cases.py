@@ -4,7 +4,7 @@
 # **What happens with the shortest output, and with the smallest probability?**
 #
 # Code often fails in extreme cases, called *edge cases*. You will study two of them, and write a
-# safe loss function. The lesson takes about <!--time 04-->30 minutes<!---->.
+# safe loss function. The lesson takes about <!--time 04-->35 minutes<!---->.
 
 # %%
 import numpy as np
@@ -159,12 +159,12 @@ print(f"loss at p = 1e-4: {loss:.3f}")
 # **2. Try $p = 0$.** If a probability is very small, a computer rounds it to 0. The loss is then
 # infinite. The update also goes wrong.
 #
-# An update needs the **gradient**, which says how fast the loss changes when a weight changes. The
-# gradient is the product of two slopes:
+# An update needs the **gradient**, which says how fast the loss changes when a weight changes. A
+# weight changes $p$, and $p$ changes the loss. So the gradient is the product of two slopes:
 #
 # - How fast does the loss change with $p$? At $p = 0$, this slope is infinite.
-# - How fast does $p$ change with the weight? This slope is 0. If we change the weight a little, $p$
-#   still rounds to 0.
+# - How fast does $p$ change with the weight? At $p = 0$, this slope is 0. If we change the weight a
+#   little, $p$ still rounds to 0.
 #
 # Infinity times 0 gives `nan`, which means "not a number". A weight that is updated with `nan`
 # becomes useless.
@@ -259,8 +259,8 @@ Exercise(
 )
 
 # %% [markdown]
-# Below the floor, the clamped loss is constant, so the model learns nothing from its worst errors.
-# Machine-learning libraries use a better method.
+# Below the floor, the clamped loss is constant. Its gradient is 0, so the update changes nothing.
+# The model learns nothing from its worst errors. Machine-learning libraries use a better method.
 #
 # A model first calculates a score $z_j$ for each token $j$. This score is called a **logit**, and
 # it can be any number. **Softmax** turns the logits into probabilities: it divides each $e^{z_j}$
@@ -268,7 +268,8 @@ Exercise(
 #
 # $$-\log \frac{e^{z_\text{true}}}{\sum_j e^{z_j}} = \log \sum_j e^{z_j} - z_\text{true}.$$
 #
-# The right-hand side never calculates the tiny $p$. This method is called *log-softmax*.
+# The fraction on the left is $p$, which may round to 0. The formula on the right gives the same
+# loss without calculating $p$. This method is called *log-softmax*.
 #
 # The next cell compares clamping with log-softmax. The true token has the logit 0, and the only
 # other token has the logit 30. To measure the slope of the loss, we raise the true token's logit

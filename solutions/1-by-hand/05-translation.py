@@ -30,10 +30,10 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 # summarises the source in a list of numbers, called the **context**. The decoder starts from the
 # context, and writes one word at each step.
 #
-# Each part is a **recurrent neural network**, or **RNN**. An RNN is a model with a memory. This
-# memory is a list of numbers, called the **hidden state**. At each step, the RNN calculates a new
-# hidden state from the old hidden state and the token that it is fed. Every step uses the same
-# weights.
+# Each part is a **neural network**, which is a model made of many simple calculations with weights.
+# A **recurrent neural network**, or **RNN**, also has a memory. This memory is a list of numbers,
+# called the **hidden state**. At each step, the RNN calculates a new hidden state from the old
+# hidden state and the token that it is fed. Every step uses the same weights.
 #
 # ![An encoder reads Je, suis, heureux, passing its hidden state from left to right. Its last state is the context, from which the decoder starts. The decoder is fed start, I, am, happy, and predicts I, am, happy, end.](attachment:encoder_decoder.png)
 #
@@ -320,9 +320,8 @@ explore(plots.reversal_trace, step=slider("up to step", 4, low=1, high=7, step=1
 # The 9 could be the cause only in the self-fed run. In the forced run, step 3 was fed the true
 # token 6. This is why teacher forcing trains so well: every step practises on a correct prefix.
 #
-# The self-fed run was fed 9, which is not in the source. The model has seen 9 in other sequences,
-# but it has never seen a prefix that contradicts the source. The hidden state remembers the 9. So
-# steps 3 to 7 all have a wrong prefix, even if they write the right digits.
+# The self-fed run was fed 9, which is not in the source. In training, the model never read a prefix
+# like this. The hidden state remembers the 9, so every later step has a wrong prefix.
 #
 # </details>
 #

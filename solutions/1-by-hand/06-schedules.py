@@ -79,8 +79,8 @@ print(f"ε at epoch {later}: {linear(later):.1f}")
 assert linear(meeting - 1) > linear(meeting) == linear(later)
 
 # %% [markdown]
-# Suppose that you train for 100 epochs. **Find two very different schedules in which about 75% of
-# the inputs are true tokens.** Which schedule prepares the model better for ε = 0?
+# Suppose that you train for 100 epochs. **Find two very different schedules in which ε is about
+# 0.75 on average.** Which schedule prepares the model better for ε = 0?
 
 # %%
 epochs = np.arange(100)
@@ -99,9 +99,9 @@ explore(one_schedule, rate=slider("rate", 0.02, 0, 0.05, 0.001), floor=slider("f
 #
 # One schedule falls slowly (rate 0.005, floor 0). Another falls quickly to a high floor (rate 0.05,
 # floor 0.75). The slow schedule ends nearer to ε = 0. With this schedule, the model reads few of
-# its own tokens until late in training. By then, its errors are similar to the errors that it will
-# make at inference. Only an experiment can show whether the model becomes better. Lesson 12 runs
-# such an experiment.
+# its own tokens until late in training. The model is then almost fully trained, so it practises on
+# the same kind of errors that it will make at inference. Only an experiment can show whether the
+# model becomes better. Lesson 12 runs such an experiment.
 #
 # </details>
 #

@@ -3,7 +3,7 @@
 #
 # **Where, in real code, is the teacher?**
 #
-# Until now, we gave you the probabilities. In this lesson a neural network produces them. You will
+# Until now, we gave you the probabilities. In this lesson a real network produces them. You will
 # write four small functions, and use them to train and run that network. We use the library
 # PyTorch, but you need no experience of it. The lesson takes about <!--time 08-->2 hours<!---->.
 
@@ -36,8 +36,8 @@ from course_utils.models.tokens import until_end
 #
 # The task is to read some digits and write them backwards. Each digit is a token. The list of all
 # tokens is the **vocabulary**, and a token's **id** is its position in that list. The list begins
-# with three special tokens: `PAD`, the start token `START` and the end token `END`. The digit 0
-# therefore has the id 3.
+# with three special tokens: the filler `PAD`, the start token `START` and the end token `END`. The
+# digit 0 therefore has the id 3.
 
 # %%
 task = models.Reversal()
@@ -66,7 +66,7 @@ print("the real tokens:", targets[targets != PAD])
 # | fill a table with 7s | `torch.full((2, 3), 7)` |
 # | join tables side by side (`dim` is numpy's `axis`) | `torch.cat([a, b], dim=1)` |
 # | find the position of the largest entry | `a.argmax(dim=-1)` |
-# | take entries from `a` where `mask` is `True`, and from `b` elsewhere | `torch.where(mask, a, b)` |
+# | take entries from `a` where the table `c` is `True`, and from `b` elsewhere | `torch.where(c, a, b)` |
 # | draw numbers between 0 and 1 from a random number generator, called `generator` | `torch.rand((2, 3), generator=generator)` |
 # | make a copy | `a.clone()` |
 # | turn `True` and `False` into numbers | `a.float()`, or `a.long()` for integers |
@@ -81,8 +81,9 @@ print("the real tokens:", targets[targets != PAD])
 # - An **LSTM** (long short-term memory) is a common kind of RNN. At each step it reads one such
 #   list, and makes a new hidden state of 64 numbers. It also keeps a second memory, the *cell
 #   state*, which helps it to remember for longer. In the code, `state` holds both memories.
-# - A **linear layer** computes 13 weighted sums of the hidden state, one for each token of the
-#   vocabulary. These scores are the **logits**. Softmax turns them into probabilities.
+# - A **linear layer** turns the hidden state into a score for each of the 13 tokens. For each
+#   score, it multiplies the 64 numbers by weights and adds the results. These scores are the
+#   **logits**. Softmax turns them into probabilities.
 #
 # ![Source ids pass through an embedding and the encoder LSTM, which gives the context. Input ids pass through another embedding and the decoder LSTM, which starts from the context. A linear layer gives the logits. The logits and the target give the cross-entropy loss.](attachment:layers.png)
 #
@@ -94,7 +95,8 @@ print("the real tokens:", targets[targets != PAD])
 #
 # - `batch_first=True` tells an LSTM that each row of its input is one example.
 # - `context[None]` adds an axis that the LSTM requires, so (B, 64) becomes (1, B, 64).
-# - `hidden[rows, last]` takes step `last[0]` from row 0, step `last[1]` from row 1, and so on.
+# - In the encoder, `last` holds the position of each row's last real token. `hidden[rows, last]`
+#   takes each row's hidden state at that position.
 
 
 # %%
@@ -887,10 +889,9 @@ def plain_loss(model, batch, epsilon, generator):
 # token is chosen. We say that the choice is *not differentiable*. The network treats its own token
 # like any other input.
 #
-# The course's `Trainer` runs the training loop for us. Choosing a token needs no gradient, so
-# `Trainer` can work in two stages. First it chooses all the inputs, without recording gradients.
-# Then it runs the network once on those inputs, and computes the loss. At ε = 1 the inputs are
-# already known, so it skips the first stage.
+# The course's `Trainer` runs the training loop for us. It works in two stages. First it chooses all
+# the inputs, without recording gradients. Then it runs the network once on those inputs, and
+# computes the loss. At ε = 1 the inputs are already known, so it skips the first stage.
 #
 # With the same coins, `Trainer` and `plain_loss` should give the same loss. If the losses differ,
 # check that your `toss_coins` draws from `generator`.
@@ -1055,9 +1056,9 @@ MultipleChoice(
 # - To **align** an output, we find the fewest **edits** that turn it into the target. An edit adds,
 #   removes or changes one token, and counts as one error. The output above needs only one edit.
 #
-# If a target has 10 tokens and the output has 2 errors, the **token accuracy** is 80%. For
-# accuracy, the gap is the forced result minus the self-fed result, in percentage points. A positive
-# gap always means that the self-fed run is worse. We use our own names for two gaps.
+# If a target has 10 tokens and the output has 2 errors, the **token accuracy** is 80%. Accuracy is
+# better when it is higher, unlike the loss. So a gap in accuracy is the forced result minus the
+# self-fed result, in percentage points. We use our own names for two gaps.
 #
 # - The **accuracy gap** counts errors by position. A right token that comes too early or too late
 #   counts as an error.
@@ -1076,16 +1077,14 @@ for way, forced, own in [
     print(f"{way:13} {forced:z7.1%} {own:z9.1%} {100 * (forced - own):z5.1f} points")
 
 # %% [markdown]
-# More than half of the gap is left. Does this show that errors compound? To answer, we need to know
-# the gap of a model with perfect probabilities.
+# More than half of the gap is left. Does this show that errors compound? To answer, we need
+# something to compare with. Imagine a model that knows the true chance of every next token. It may
+# still be unsure, as you are about the toss of a coin. What gap would that perfect model have?
 #
-# We cannot train such a model, but we can make targets for which our model is perfect. We let our
-# model sample an output for each source, and we use these samples as the targets. The targets now
-# follow the model's probabilities exactly. We call a model that is scored in this way the **null
-# model**, or *null*.
-#
-# The null model still makes errors. It writes the likeliest token, but sampling sometimes put a
-# less likely token into the target.
+# A trick lets us find out. We keep our model, but replace the targets with outputs that the model
+# has sampled itself. If the model gives a token the probability 0.7, that token is in the new
+# target 70% of the time. So the model's probabilities are the true chances for these new targets.
+# Our model with these targets is called the **null model**, or *null*.
 
 # %%
 # demo: compare the model with the null model
@@ -1098,10 +1097,10 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
 # %% [markdown]
 # The null model has an aligned gap too, usually even larger than our model's. Why does it have any gap?
 #
-# Suppose that the model is unsure whether a digit is 3 or 5. After that step, the forced run is fed
-# the digit that the target really has, 3 or 5. Knowing this digit helps it to predict the later
-# digits. The free run never gets this information, so it matches the target less often. **The size
-# of a gap therefore does not show that errors compound.**
+# Suppose that the model knows that 3 and 5 come next, but is unsure of their order. The forced run
+# is fed the digit that really came first, so it knows which digit is left. The free run never gets
+# this information, so it matches the target less often. **The size of a gap therefore does not show
+# that errors compound.**
 #
 # ## Four causes of a gap
 #

@@ -4,7 +4,7 @@
 # **What happens if you take the teacher away while the model is still learning?**
 #
 # In this lesson you control ε while a real model trains. You will run three experiments, and then
-# write the code that measures the results. The lesson takes about <!--time 09-->90 minutes<!---->.
+# write the code that measures the results. The lesson takes about <!--time 09-->95 minutes<!---->.
 
 # %%
 import torch
@@ -137,15 +137,15 @@ plots.run_curves(
 # outputs.
 #
 # The whole gap comes from the steps after the first error. Recovery measures those steps. The
-# figure's forced line is our **baseline**, which means the result that we compare against. The forced
-# run makes errors too, but it is never fed them.
+# figure's forced line is our **baseline**, which means the result that we compare against. The
+# forced run makes errors too, but its inputs are always true tokens.
 #
 # </details>
 #
-# The shaded band is narrower in the aligned panel, because some right digits only came too early or
-# too late. The remaining gap does not prove that errors compound. The null model of lesson 08 has
-# perfect probabilities, but its aligned gap is usually even larger. Both gaps are printed above the
-# figure.
+# The figure has two parts, called *panels*. The shaded band is narrower in the aligned panel,
+# because some right digits only came too early or too late. The remaining gap does not prove that
+# errors compound. The null model of lesson 08 has perfect probabilities, but its aligned gap is
+# usually even larger. Both gaps are printed above the figure.
 #
 # ## Experiment 2: take the teacher away
 #
@@ -233,9 +233,9 @@ MultipleChoice(
 # Changing only the seed can change exact match by ten percentage points. The figure therefore shows
 # five *stored runs* of each method, which we trained earlier with different seeds.
 #
-# An update with no teacher is slower: it needs at least 25% more time. To give teacher forcing
-# about the same time, we also trained it for 1,250 updates. The figure calls this “longer teacher
-# forcing”.
+# An update with no teacher is slower: it needs at least 25% more time. For a fair comparison, we
+# also trained a model by teacher forcing for 1,250 updates, which takes about as long. The figure
+# calls this “longer teacher forcing”.
 
 # %%
 plots.presets_verdict()
@@ -272,10 +272,10 @@ for name, setup in models.TRIAL.items():
 #    perfect, because recovery starts only after an error.
 # 2. **Its updates are faster,** because all the inputs are known in advance. With equal training
 #    time, teacher forcing also has the best accuracy after alignment, on average.
-# 3. **Some tasks need the prefix.** In reversal, the source alone decides each digit, so a model can
-# manage without its prefix. In captions and molecules, the next token depends on what
-#    the model has already written. On those tasks, training with no teacher fails almost
-#    completely. Lesson 12 shows why.
+# 3. **Some tasks need the prefix.** With no teacher, the prefix is often wrong, so a model learns
+#    to ignore it. That is possible in reversal, where the source alone decides each digit. In
+#    captions and molecules, the next token depends on what the model has already written. On those
+#    tasks, training with no teacher fails almost completely. Lesson 12 shows why.
 #
 # Go back to the lab, and find the box “At ε”. It shows a gap too, which is the accuracy at your ε
 # minus the self-fed accuracy. **This gap can mislead you.** Pause training, and drag ε to 0. The
@@ -374,7 +374,7 @@ Exercise(
 
 # %% [markdown]
 # In the next three exercises, `said` holds the model's output ids and `target` holds the true ids.
-# Both are tensors of shape (batch, steps). Where `target` is `PAD`, ignore `said`.
+# Both are tensors of shape (batch, steps). Ignore every position at which `target` is `PAD`.
 #
 # A comparison gives a tensor of `True` and `False`. You can combine such tensors with `&` (and),
 # `|` (or) and `~` (not). Call `.float()` before you average or subtract them.

@@ -47,21 +47,23 @@ for word in ("though", "through", "tough", "teacher"):
 # numbers, even when the source is long. This limit is called the *bottleneck*.
 #
 # **Attention** lets the decoder look at the source again at every step. We keep the encoder's
-# hidden state $m_i$ for each letter $i$. The decoder's hidden state at step $t$ is $h_t$.
+# hidden state $m_i$ for each letter $i$. The decoder's hidden state at step $t$ is $h_t$. Each of
+# these is a **vector**, which is a list of numbers.
 #
 # ![The decoder's hidden state gives an attention weight to each letter of the word phone. The letter o gets the largest weight. The logits are computed from the decoder's hidden state and the weighted mean of the encoder's hidden states.](attachment:attention.png)
 #
 # $$s_i = h_t \cdot m_i \qquad\quad a_i = \frac{e^{s_i}}{\sum_j e^{s_j}} \qquad\quad c_t = \sum_i a_i \, m_i$$
 #
-# 1. Each letter gets a **score** $s_i$, which is the dot product of $h_t$ and $m_i$. The score is
-#    large when these two vectors are similar.
-# 2. Softmax turns the scores into **attention weights** $a_i$, which add up to 1. They are computed
-#    again at every step.
-# 3. The **context vector** $c_t$ is the weighted mean of the $m_i$. The logits are computed from
-#    $c_t$ and $h_t$.
+# 1. Each letter gets a **score** $s_i$. We multiply each number in $h_t$ by the matching number in
+#    $m_i$, and add the results. This is the *dot product*. The score is large when these two
+#    vectors are similar.
+# 2. Softmax turns the scores into **attention weights** $a_i$, which add up to 1. Unlike the
+#    network's weights, they are computed again at every step.
+# 3. We multiply each $m_i$ by its attention weight, and add the results. This *weighted mean* is
+#    the **context vector** $c_t$. The logits are computed from $c_t$ and $h_t$.
 #
-# Papers call $h_t$ the *query*. The vectors $m_i$ have two names. They are called *keys* in the
-# formula for the scores, and *values* in the formula for the mean.
+# Papers call $h_t$ the *query*. They call the vectors $m_i$ *keys* in step 1, and *values* in step
+# 3.
 #
 # The next cell computes attention for three letters. `m @ h` gives the dot product of each row of
 # `m` with `h`. **Change `h` so that the last letter gets the most attention.**
@@ -187,8 +189,8 @@ print(
 # deletes or substitutes (replaces) one token. Here the edit distance is 1.
 #
 # Edit distance divided by the target's length is the *phoneme error rate*. Our aligned accuracy is
-# 1 minus this rate, if we count the end token in the length. When the tokens are words, as in
-# speech recognition, the rate is called the *word error rate*.
+# about 1 minus this rate. When the tokens are words, as in speech recognition, the rate is called
+# the *word error rate*.
 #
 # ### Exercise: count the edits
 #
@@ -265,8 +267,8 @@ Exercise(
 #
 # - Delete output token $i$. The total cost is $d(i-1, j) + 1$.
 # - Insert target token $j$. The total cost is $d(i, j-1) + 1$.
-# - Pair output token $i$ with target token $j$. The total cost is $d(i-1, j-1) + c$. Here $c$ is 0
-#   if the two tokens are equal, and 1 if they differ.
+# - Replace output token $i$ with target token $j$, unless they are already equal. The total cost is
+#   $d(i-1, j-1) + c$. Here $c$ is 0 if the two tokens are equal, and 1 if they differ.
 #
 # As one formula:
 #
@@ -631,8 +633,9 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
 # <details><summary>So should validation be teacher-forced?</summary>
 #
 # Partly. With 40,000 words, the two measures fall together, so perplexity is a useful guide. With
-# 1,000 words, the rising perplexity correctly warns that the model is becoming too confident. But
-# the outputs do not get worse, because greedy decoding depends only on which token is likeliest.
+# 1,000 words, the rising perplexity correctly warns that the model is becoming very sure of some
+# wrong answers. But the outputs do not get worse, because greedy decoding depends only on which
+# token is likeliest.
 #
 # Keep measuring perplexity, because it reveals both overfitting and too little training. But it
 # does not tell you how many words are right. You should also **decode some held-out examples, with your

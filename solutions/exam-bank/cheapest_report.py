@@ -8,7 +8,7 @@ def draw(rng: Draw) -> Variant:
     full, bonus = p**facts, (1 - p**facts) / facts
     length = max(range(facts + 1), key=lambda count: count * p**count)
     best = length * p**length
-    text = f"A model writes reports on football matches. A full report states {facts} facts. Each fact that the model states is true with probability {p}, independently of the others. Training cannot change that probability. It can change only how many facts the model states, from none to all. REINFORCE finds the number with the highest mean reward."
+    text = f"A model writes reports on football matches. A full report states {facts} facts. Each fact that the model states is true with probability {p}, independently of the others. Training cannot change that probability. It can change only how many facts the model states, from none to all. A report with no facts is called empty. REINFORCE finds the number with the highest mean reward."
     gain = number(
         "rise_in_reward",
         "The reward is 1 if a report has no false fact, and 0 otherwise. The model starts by writing full reports. By how much can training raise its mean reward?",
@@ -39,7 +39,7 @@ def draw(rng: Draw) -> Variant:
     )
     optimum = number(
         "best_mean_reward",
-        "The team tries another reward instead. A report with no false fact earns its number of facts, and any other report earns 0. What is the highest mean reward that training can reach?",
+        "The team tries another reward instead. A report with no false fact earns its number of facts, and any other report earns 0. What is the highest mean reward that training can reach? You may try several lengths of report.",
         best,
         [
             f"A report of n facts earns n × {p} to the power n, on average",
@@ -58,7 +58,7 @@ QUESTION = Question(
     title="What the reward pays for",
     kind="by hand",
     lessons=["19"],
-    minutes=7,
+    minutes=9,
     judgement_points=3,
     draw=draw,
 )

@@ -15,7 +15,7 @@ def draw(rng: Draw) -> Variant:
     scores = four_scores(gap, aligned_gap) + four_scores(null_by_position, null_gap)
     settings = [
         [targets, fed, counted]
-        for targets in ("the real ones", "the model's samples")
+        for targets in ("the real ones", "samples that the model drew earlier")
         for counted in ("by position", "aligned")
         for fed in ("the target's tokens", "its own tokens")
     ]
@@ -29,7 +29,7 @@ def draw(rng: Draw) -> Variant:
     )
     shifted = number(
         "shifted_points",
-        "How many percentage points of the model's gap on the real targets are a harmless difference, because right tokens came early or late?",
+        "Take the real targets. By how many percentage points does alignment reduce the gap between the forced and self-fed accuracies?",
         gap - aligned_gap,
         [
             f"On the real targets, the gap is {gap:.1f} by position and {aligned_gap:.1f} aligned",
@@ -63,7 +63,7 @@ QUESTION = Question(
     title="Eight scores of one model",
     kind="read a result",
     lessons=["08"],
-    minutes=5,
+    minutes=7,
     judgement_points=2,
     draw=draw,
 )

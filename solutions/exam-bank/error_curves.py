@@ -47,18 +47,18 @@ def draw(rng: Draw) -> Variant:
     replies = {name: f"{name}: {says}" for name, says in zip(names, TRUE_OF, strict=True)}
     text = (
         "Each output of these models was aligned with its one right target before its errors were "
-        "counted. The curves are made up for this paper."
+        "counted. The curves are invented for this paper."
     )
     parts = [
         choice(
             "prefix_to_blame",
-            "Which model does worse only when it is fed its own prefix?",
+            "Which model makes more errors at later positions, but only in its self-fed run?",
             names[0],
             replies,
         ),
         choice(
             "harder_later",
-            "Which model gets worse along an output for some other reason than its own prefix?",
+            "Which model makes more errors at later positions, for a reason that is not its own prefix?",
             names[1],
             replies,
         ),

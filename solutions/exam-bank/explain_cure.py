@@ -16,7 +16,7 @@ def draw(rng: Draw) -> Variant:
         ),
         "a larger model": (
             f"A small model writes knitting patterns on a phone, and {share}% of them can be "
-            "knitted. Only a person can tell which, slowly. A far larger model with the same "
+            "knitted. Only a person can check a pattern, and this is slow. A far larger model with the same "
             "vocabulary is nearly always right, but is too slow for the phone.",
             "distillation from the large model, on the small one's own prefixes or with the "
             "reverse KL, since it gives fitting targets for any prefix",
@@ -53,7 +53,8 @@ def draw(rng: Draw) -> Variant:
         },
     )
     return Variant(
-        f"{case} It was trained by teacher forcing, and the team has ruled out a bug.", [part]
+        f"{case} The team trained its model by teacher forcing, and has checked that there is no bug.",
+        [part],
     )
 
 

@@ -59,7 +59,7 @@ def draw(rng: Draw) -> Variant:
             gain,
             runs.which(
                 "shows_tuning",
-                "The team also wants to know how much of the fair baseline's score comes from tuning. Which run should they compare that baseline with?",
+                "Take the run from the table that you used in (a). The team wants to know how much the choice of temperature affects its score. Which run differs from it only in that choice, and does not use the test set?",
                 "untuned",
             ),
         ],

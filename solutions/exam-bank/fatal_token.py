@@ -46,7 +46,7 @@ def draw(rng: Draw) -> Variant:
     )
     top = number(
         "safe_top_p",
-        "We now apply top-p after the temperature. We want as much variety as possible, but every file must be valid. What is the largest `top_p` that we can use?",
+        f"We now apply top-p after the temperature. Above which value of `top_p` can {letters[2]} be drawn?",
         kept,
         [
             f"Tokens are kept, likeliest first, until their sum is at least `top_p`. We must stop before {letters[2]}, which is third",

@@ -34,7 +34,7 @@ def draw(rng: Draw) -> Variant:
     padding, accuracy = rng.whole(25, 65), rng.whole(70, 92)
     real = (accuracy - padding) / (100 - padding)
     text = (
-        "Four teams each report the token accuracy of their generated outputs. We measure the forced and self-fed accuracies ourselves, on the real tokens only. A faulty evaluation may feed the model true tokens, or count all the padding as right, or do both. All the figures are percentages, and are rounded.\n\n"
+        "Four teams each report the token accuracy of their generated outputs. We measure the forced and self-fed accuracies ourselves, on the real tokens only. A faulty evaluation may feed the model true tokens, or count all the padding as right, or do both. All the numbers are percentages, and are rounded.\n\n"
         + teams.table(
             "team", "positions that are padding", "reported", "our forced", "our self-fed"
         )

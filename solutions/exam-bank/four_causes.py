@@ -64,7 +64,7 @@ def draw(rng: Draw) -> Variant:
         "harmless": "a harmless difference",
         "missing": "missing information",
         "shortcut": "a shortcut",
-        "compounding": "compounding",
+        "compounding": "compounding, with no sign of any other cause",
     }
     names = ["first_cause", "second_cause", "third_cause"]
     return Variant(

@@ -13,7 +13,7 @@ def draw(rng: Draw) -> Variant:
     share, after = clean / outputs, steps - first
     in_failed = (first - 1 + recovery * after) / steps
     accuracy, best = share + (1 - share) * in_failed, 1 - (1 - share) / steps
-    text = f"A model reads {outputs} barcodes, with greedy decoding. Each target has {steps} tokens, and errors are counted by position. In the forced run, {clean} outputs have no error. In the other outputs, the first error is at step {first} on average. In the self-fed run, the recovery is {recovery}. Give each answer as a number from 0 to 1."
+    text = f"A model reads {outputs} barcodes, with greedy decoding. Each target has {steps} tokens, and errors are counted by position. In the forced run, {clean} outputs have no error. In the other outputs, the first error is at step {first} on average. In the self-fed run, the recovery is {recovery}. This is the fraction that are right, among all the tokens that come after a first error. Give each answer as a number from 0 to 1."
     exact = number(
         "barcodes_exact",
         "What is the exact match of the self-fed run?",
@@ -58,7 +58,7 @@ QUESTION = Question(
     title="What recovery can do",
     kind="by hand",
     lessons=["09"],
-    minutes=6,
+    minutes=8,
     judgement_points=2,
     draw=draw,
 )

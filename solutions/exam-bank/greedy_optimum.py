@@ -12,7 +12,7 @@ def draw(rng: Draw) -> Variant:
     text = (
         "A robot's commands have two words. The data has this many of each command:\n\n"
         + table(["go go", "go stop", "stop go", "stop stop"], [[gg, gs, sg, ss]])
-        + f"\n\nA model with no source is trained on this data by scheduled sampling, at a fixed ε = {epsilon}. It chooses its own tokens **greedily**, so its own first word is always “go”. Training reaches the optimum. The formula for sampled tokens does not apply here, so work from where each input comes from."
+        + f"\n\nA model with no source is trained on this data by scheduled sampling, at a fixed ε = {epsilon}. It chooses its own tokens **greedily**, so its own first word is always “go”. Training reaches the optimum. Count two cases separately: step 2 is fed either by the teacher or by the model."
     )
     fed = number(
         "fed_go_share",
@@ -68,7 +68,7 @@ QUESTION = Question(
     title="Scheduled sampling with greedy tokens",
     kind="by hand",
     lessons=["12"],
-    minutes=7,
+    minutes=9,
     judgement_points=3,
     draw=draw,
 )

@@ -55,7 +55,7 @@ def draw(rng: Draw) -> Variant:
         [
             models.which(
                 "only_accumulates",
-                "For which model does accumulation alone explain the difference between short and long lines?",
+                "Which model makes errors at the same rate in long lines as in short lines, so that its errors only accumulate?",
                 "accumulation",
             ),
             models.which(

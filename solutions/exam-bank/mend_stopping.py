@@ -53,7 +53,7 @@ def loss_with_coins(next_p, target, coins):
 """
     text = (
         "A team wrote its own loss for scheduled sampling. During training, the loss falls quickly, but the model's outputs become shorter and shorter.\n\n"
-        f"The function should return the mean of −log p over all the real tokens of `target`, including its end token. Padding follows the end token. The start token is {start}, and the end token is {end}. `next_p(fed)` returns a list with the probability of every token. After each step, a coin that is `True` feeds the true token to the next step. Otherwise, the next step is fed the model's likeliest token."
+        f"The function should return the mean of −log p over all the real tokens of `target`, including its end token. Padding follows the end token. The start token is {start}, and the end token is {end}. `next_p(fed)` takes the id of the token that is fed, and returns a list with the probability of every next token. After each step, a coin that is `True` feeds the true token to the next step. Otherwise, the next step is fed the model's likeliest token."
     )
     example = f"""
 toy_p = [0.5 if token == {end} else 0.5 / 69 for token in range(70)]

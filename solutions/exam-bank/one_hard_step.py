@@ -8,7 +8,7 @@ def draw(rng: Draw) -> Variant:
     forced = round((steps - 1 + rng.number(0.2, 0.7)) / steps, 3)
     chance = steps * forced - (steps - 1)
     alone = (fork - 1 + chance * (steps - fork + 1)) / steps
-    text = f"A model writes a train's route as a list of {steps} stations. At step {fork}, it must choose among several lines, which share no stations from that step on. At every other step, it always writes the next station on the line that it has been fed. It decodes greedily, and its forced token accuracy is {forced}. Do not count end tokens. Give each answer as a number from 0 to 1."
+    text = f"A model writes a train's route as a list of {steps} stations. At step {fork}, the railway divides into branches that have no station in common, and the model must choose one. Before that step, the model is always right. After that step, it always writes the station that follows the station that it was fed. It decodes greedily, and its forced token accuracy is {forced}. Do not count end tokens. Give each answer as a number from 0 to 1."
     routes = number(
         "routes_right",
         "What fraction of its self-fed routes are entirely right?",
@@ -29,12 +29,12 @@ def draw(rng: Draw) -> Variant:
         "What is its self-fed token accuracy, by position?",
         alone,
         [
-            f"The steps before step {fork} are always right. The other {steps - fork + 1} are right only on the right line",
+            f"The steps before step {fork} are always right. The other {steps - fork + 1} are right only on the right branch",
             f"({fork - 1} + {chance:.3f} × {steps - fork + 1}) / {steps} = {alone:.3f}",
         ],
         {
             "The stations before the choice are right on every route.": chance,
-            "The station at the choice itself is wrong on a wrong line.": (
+            "The station at the choice itself is wrong on a wrong branch.": (
                 fork + chance * (steps - fork)
             )
             / steps,
@@ -46,10 +46,10 @@ def draw(rng: Draw) -> Variant:
 
 
 QUESTION = Question(
-    title="A choice of lines",
+    title="Where the railway divides",
     kind="by hand",
     lessons=["13"],
-    minutes=4,
+    minutes=6,
     judgement_points=2,
     draw=draw,
 )

@@ -15,7 +15,7 @@ def draw(rng: Draw) -> Variant:
     ]
     text = (
         "These are the losses at each step of one output, in two runs of the same weights. The "
-        "self-fed run samples its tokens. The figures are made up for this paper.\n\n"
+        "self-fed run samples its tokens. The numbers are invented for this paper.\n\n"
         + table(["step", *range(1, 11)], rows)
     )
     where = number(

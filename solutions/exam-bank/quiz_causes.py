@@ -38,7 +38,10 @@ def draw(rng: Draw) -> Variant:
         },
     )
     text = (
-        f"Four models work on four different tasks, and each has a large gap. The table shows accuracies in per cent. The first two columns of figures count only the true token as right. The last three count any right answer, and use no teacher. {MADE_UP}\n\n"
+        f"Four models work on four different tasks, and each has a large gap. The table shows accuracies in per cent. {MADE_UP}\n\n"
+        "- *Forced* and *self-fed* count only the true token as right. The other columns count any right answer.\n"
+        "- *The best possible method* is the highest accuracy that any method can reach without the teacher.\n"
+        "- In the last column, the same model is trained and tested without its last token.\n\n"
         + models.table(
             "model",
             "forced",
@@ -54,7 +57,7 @@ def draw(rng: Draw) -> Variant:
             models.which("needs_no_cure", "Whose gap is a harmless difference?", "harmless"),
             models.which(
                 "lacks_information",
-                "Which model is often wrong because of missing information?",
+                "Which model is often wrong because of missing information, which no method has without the teacher?",
                 "missing",
             ),
             models.which(

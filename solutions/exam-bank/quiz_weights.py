@@ -14,10 +14,10 @@ def draw(rng: Draw) -> Variant:
     stays, sensor = rng.whole(800, 985) / 1000, rng.number(0.3, 0.9)
     odds = stays / (1 - stays)
     last = log(odds)
-    text = f"A model reports whether a pump is on (+1) or off (−1). Its score is {sensor} × reading + w × last token. It says “on” if the score is positive. A score of log n means that “on” is n times as likely as “off”. From one step to the next, the pump keeps its state with probability {stays}."
+    text = f"A model reports whether a pump is on (+1) or off (−1). At each step, a sensor gives it a number, called the *reading*. Its score is {sensor} × reading + w × last token. It says “on” if the score is positive. A score of log n means that “on” is n times as likely as “off”. From one step to the next, the pump keeps its state with probability {stays}."
     weight = number(
         "pump_weight",
-        "Which w is ideal for a forced run?",
+        "Suppose that the reading is 0, so it tells the model nothing. Which w gives the right probability in a forced run?",
         last,
         [
             f"Keeping the state is {stays} / {1 - stays:.3f} = {odds:.3f} times as likely as changing it, and the logarithm of that is {last:.3f}"

@@ -38,7 +38,7 @@ def draw(rng: Draw) -> Variant:
         },
     )
     text = (
-        f"Five models write chess moves in a standard notation, so each source has one right output. We feed each model {given} true tokens through its serving path, and let it continue greedily. Each cell shows the aligned accuracy of this probe, and then the forced accuracy at the same step. Both are percentages. {MADE_UP}\n\n"
+        f"Five models write chess moves in a standard notation, so each source has one right output. We feed each model {given} true tokens through its serving path, and let it continue greedily. Each cell shows the accuracy of this probe, and then the forced accuracy at the same step. Both are percentages, and both count errors in the same way. {MADE_UP}\n\n"
         + models.table("model", *(f"step {given + later}" for later in (1, 5, 10)))
     )
     return Variant(

@@ -27,7 +27,7 @@ def draw(rng: Draw) -> Variant:
         cases[str(distance)] = cells, truth
     scripts = Lineup(rng, cases)
     text = (
-        "Four scripts train a transformer with one layer of self-attention. The tokens of a text are numbered in order. The table says what happens at a position t in the middle of the text. The mask lets position t read the inputs of all the positions up to the one that is shown.\n\n"
+        "Four scripts train a transformer with one layer of self-attention. The tokens of a text are numbered in order. The table says what happens at a position t in the middle of the text. The same rules apply at every other position. The mask lets position t read the inputs of all the positions up to and including the position that is shown.\n\n"
         + scripts.table(
             "script", "the input at position t is", "the mask lets it read up to", "its target is"
         )
@@ -47,7 +47,7 @@ def draw(rng: Draw) -> Variant:
             ),
             scripts.which(
                 "shifted_twice",
-                "Which script makes the model predict each token from its whole prefix except the last token?",
+                "Which script makes the model predict each token from its whole prefix except the last token of that prefix?",
                 "2",
             ),
         ],
@@ -58,7 +58,7 @@ QUESTION = Question(
     title="Four shifts and masks",
     kind="read a result",
     lessons=["13"],
-    minutes=5,
+    minutes=7,
     judgement_points=3,
     draw=draw,
 )

@@ -26,7 +26,7 @@ def draw(rng: Draw) -> Variant:
         rng,
         {
             "peeks": (
-                [copying, high(), copying, rng.pick([0, at]), "step 1"],
+                [copying, high(), copying, rng.pick([0, at]), "row 0"],
                 f"A row up to row {at} depends on `target[{at}]`, so the forced path peeks.",
             ),
             "twice": (
@@ -38,23 +38,25 @@ def draw(rng: Draw) -> Variant:
                 "Its loss is the same with another source, and no row sees its own target.",
             ),
             "start": (
-                [low(), high(), high(), at + 1, "step 1"],
+                [low(), high(), high(), at + 1, "row 0"],
                 "Its forced path passes every test, but the paths differ before any token has been written.",
             ),
             "state": (
-                [low(), high(), high(), at + 1, "step 2"],
-                "The paths agree at step 1, and differ as soon as something must be carried over.",
+                [low(), high(), high(), at + 1, "row 1"],
+                "The paths agree at row 0, and differ as soon as something must be carried over.",
             ),
             "sound": ([low(), high(), high(), at + 1, "never"], "It passes every test."),
         },
     )
     text = (
-        f"Six models convert dates from one format to another. Five of them have one bug each. Row t of the forced path should predict `target[t]`, and t counts from 0. We measure the ordinary forced loss, and run four tests. {MADE_UP}\n\n"
-        "- *A* is the loss when we score row t against `target[t + 1]`.\n"
-        "- *B* is the loss when we use another example's source.\n"
-        f"- *C* is the first row whose logits change when we change `target[{at}]`.\n"
-        "- *D* is the first step, counted from 1, at which the two paths choose different tokens after the same true prefix.\n\n"
-        + models.table("model", "forced loss", "A", "B", "C", "D")
+        f"Six models convert dates from one format to another. Five of them have one bug each. Row t of the forced path should predict `target[t]`. The first row is row 0. We measure the ordinary forced loss, and run four tests. {MADE_UP}\n\n"
+        "- *Next target* is the loss when we score row t against `target[t + 1]`.\n"
+        "- *Other source* is the loss when we use another example's source.\n"
+        f"- *First change* is the first row whose logits change when we change `target[{at}]`.\n"
+        "- *Paths differ* is the first row at which the forced path and the serving path choose different tokens after the same true prefix.\n\n"
+        + models.table(
+            "model", "forced loss", "next target", "other source", "first change", "paths differ"
+        )
     )
     names = ["first_patient", "second_patient", "third_patient"]
     return Variant(
@@ -70,7 +72,7 @@ QUESTION = Question(
     title="Six patients",
     kind="read a result",
     lessons=["14"],
-    minutes=6,
+    minutes=8,
     judgement_points=3,
     draw=draw,
 )

@@ -48,7 +48,7 @@ def draw(rng: Draw) -> Variant:
     )
     lowest = number(
         "lowest_winning_score",
-        "Now take α = 1. How low could the right subtitle's log-probability be, before it ranks below the wrong subtitle?",
+        "Now take α = 1. Which log-probability would give the right subtitle the same score as the wrong subtitle?",
         -fair,
         [
             f"The wrong subtitle scores −{cheap} / {short} per token. The same score over {long} tokens gives −{fair:.3f}"

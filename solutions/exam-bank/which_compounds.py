@@ -43,7 +43,7 @@ def draw(rng: Draw) -> Variant:
         "Five models spell out place names, and each name has one right spelling. These are their "
         "held-out token accuracies, in per cent. A model's null model is the same model, scored "
         "against references that it sampled itself. "
-        "The figures are made up for this paper.\n\n" + table(header, sorted(rows))
+        "The numbers are invented for this paper.\n\n" + table(header, sorted(rows))
     )
     replies = {name: f"{name}: {says}" for name, says in zip(names, TRUE_OF, strict=True)}
     _, gap, aligned, _ = figures[4]
@@ -58,8 +58,7 @@ def draw(rng: Draw) -> Variant:
             ),
             choice(
                 "only_slips",
-                "Which model has a large gap that is nearly all due to a token too many or too "
-                "few?",
+                "Which model has a large gap by position, mostly because its outputs have an extra or a missing token?",
                 names[1],
                 replies,
             ),

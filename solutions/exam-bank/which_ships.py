@@ -33,7 +33,7 @@ def draw(rng: Draw) -> Variant:
         "training time. Many "
         "recipes are right. The table has the percentage of right outputs on each seed, and the "
         "mean "
-        "loss gap. The figures are made up for this paper.\n\n"
+        "loss gap. The numbers are invented for this paper.\n\n"
         + table(["method", *(f"seed {letter}" for letter in "ABCDE"), "loss gap"], rows)
     )
     replies = {name: f"{name}: {says}" for name, says in zip(names, TRUE_OF, strict=True)}

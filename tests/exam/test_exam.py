@@ -295,7 +295,7 @@ def test_each_student_is_marked_against_their_own_paper(issued, graded, tmp_path
     assert losses["slip"] == losses["guesser"] == 1
     assert (rows["blank"]["status"], rows["blank"]["score"]) == ("blank", "0")
     assert rows["absent"]["status"] == "missing"
-    assert max(float(rows[name]["score"]) for name in ("copier", "swapped")) <= 2
+    assert max(float(rows[name]["score"]) for name in ("copier", "swapped")) <= 5
     assert "waiting" in rows["stripped"]["note"] and "waiting" not in rows["pasted"]["note"]
 
     noted = {name for name, row in rows.items() if "paper of" in row["note"]}

@@ -69,6 +69,13 @@ def test_a_paper_names_its_exam_and_names_are_checked(room):
         room.set("b", avoid=[exam])
 
 
+def test_one_sitting_gets_a_quiz_of_20_minutes(tmp_path):
+    (tmp_path / "class.csv").write_text("id\nann\n")
+    options = ["--roster", tmp_path / "class.csv", "--out", tmp_path / "quiz"]
+    assert main(["exam", *map(str, options), "--lessons", "0-one-sitting"]) == 0
+    assert "About 20 minutes" in (tmp_path / "quiz/papers/ann.ipynb").read_text("utf-8")
+
+
 def test_only_the_answer_counts_and_no_mangling_loses_it(tmp_path):
     def slip(cells):
         """The first part is wrong, and the second follows from it."""

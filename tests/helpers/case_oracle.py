@@ -267,8 +267,8 @@ def six_patients(text, asks):
             "never receives": lambda loss, later, other, row, step: (
                 row > changed and abs(other - loss) < 0.02 and loss < later
             ),
-            "start token": lambda *cells: is_sound(*cells[:4]) and cells[4] == "step 1",
-            "hidden state": lambda *cells: is_sound(*cells[:4]) and cells[4] == "step 2",
+            "start token": lambda *cells: is_sound(*cells[:4]) and cells[4] == "row 0",
+            "hidden state": lambda *cells: is_sound(*cells[:4]) and cells[4] == "row 1",
         },
     )
 

@@ -47,9 +47,13 @@ PROGRAM = "def count(items):\n    n = 0\n    for _ in items:\n        pass\n"
 PROGRAM += "        n += 1\n    return n"
 
 
+def trial(answer):
+    return answer("abc")
+
+
 def draw(rng):
-    fault = Fault("        n += 1", "    n += 1", "    n = len(items)", "The line is outside the loop.")
-    part = mend("count", PROGRAM, fault, example="count('ab')", trial=lambda f: f("abc"))
+    fault = Fault("        n += 1", "    n += 1", "    n = len(items)", "It is outside the loop.")
+    part = mend("count", PROGRAM, fault, example="count('ab')", trial=trial)
     return Variant("It should count its items.", [part])
 
 

@@ -28,7 +28,7 @@ def draw(rng: Draw) -> Variant:
         },
     )
     return Variant(
-        f"These figures of one training run are made up.\n\n{table(header, rows)}", [part]
+        f"These numbers for one training run are invented.\n\n{table(header, rows)}", [part]
     )
 
 

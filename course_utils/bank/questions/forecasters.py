@@ -36,8 +36,8 @@ def draw(rng: Draw) -> Variant:
     )
     text = (
         "Four models forecast an ocean current, which is chaotic. *Late motion* is how much a "
-        "forecast changes between late frames, and it is 1 for the real current. The figures are "
-        "made up.\n\n"
+        "forecast changes between late frames, and it is 1 for the real current. The numbers are "
+        "invented.\n\n"
         + models.table(
             "model",
             "error one step ahead",

@@ -15,7 +15,7 @@ def draw(rng: Draw) -> Variant:
     ]
     shown = [[run, f"{score:.1f}"] for run, score in rng.shuffled(rows)]
     text = (
-        "A model writes down what a noisy radio says. These made-up figures are its token "
+        "A model writes down what a noisy radio says. These invented numbers are its token "
         "accuracies. Divide its gap by position into three parts, in percentage points.\n\n"
         + table(["run", "accuracy, %"], shown)
     )

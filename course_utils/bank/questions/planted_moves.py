@@ -24,7 +24,7 @@ def draw(rng: Draw) -> Variant:
     text = (
         "Four models write dance steps, and each dance has one right sequence. Each model "
         "continues a true prefix, once with a planted error at its end and once without. These "
-        "made-up figures are aligned error rates, in per cent.\n\n"
+        "invented numbers are aligned error rates, in per cent.\n\n"
         + models.table(
             "model",
             "next step, without",

@@ -12,7 +12,7 @@ def draw(rng: Draw) -> Variant:
         verdict = "the right one, so the search missed it" if is_missed else "its own wrong output"
         replies[name] = f"For {name}, the model prefers {verdict}."
     header = ["source", "log P of the greedy output", "log P of the right output"]
-    text = "A speller gets four words wrong under greedy decoding. The figures are made up."
+    text = "A speller gets four words wrong under greedy decoding. The numbers are invented."
     part = choice("beam_may_mend", "Which of them might a wide beam correct?", names[0], replies)
     return Variant(f"{text}\n\n{table(header, sorted(rows))}", [part])
 

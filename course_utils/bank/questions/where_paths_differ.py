@@ -32,7 +32,7 @@ def draw(rng: Draw) -> Variant:
     text = (
         "Five models read out addresses. We give both paths of each model the same true prefixes, "
         "and note where they first choose different tokens. The accuracies are aligned, and are "
-        "made up.\n\n" + models.table("model", "the paths first differ", "forced, %", "self-fed, %")
+        "invented.\n\n" + models.table("model", "the paths first differ", "forced, %", "self-fed, %")
     )
     return Variant(
         text,
