@@ -25,8 +25,8 @@ def _times(scratch: Path, size: int) -> tuple[float, float]:
     """Seconds to make the papers, and to grade their keys."""
     roster, exam, marks = f"class-{size}.csv", f"exam-{size}", f"marks-{size}"
     (scratch / roster).write_text("id\n" + "".join(f"s{n}\n" for n in range(size)), "utf-8")
-    # The whole bank, so that both classes get the same questions.
-    arguments = ["exam", "--roster", roster, "--out", exam, "--minutes", "1000"]
+    # All of unit 1's questions, so that both classes get the same questions.
+    arguments = ["exam", "--roster", roster, "--out", exam, "--lessons", "1-by-hand"]
     making, _ = measure(scratch, "course_utils.cli", *arguments)
     arguments = ["grade", f"{exam}/key", "--out", marks, "--exam", exam, "--jobs", "2"]
     grading, _ = measure(scratch, "course_utils.cli", *arguments)
