@@ -33,6 +33,7 @@ class EncoderDecoder(Network):
             self.combine = nn.Linear(2 * width, width) if attention else None
             self.output = nn.Linear(width, len(task.target_vocabulary))
         self.initialise(seed)
+        self.symbols = task.source_vocabulary.symbols, task.target_vocabulary.symbols
         # A fixed width keeps a source's encoding the same whatever else is in its batch.
         self.source_width = task.longest_source
 

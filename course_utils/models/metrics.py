@@ -112,6 +112,7 @@ def repeated_ngrams(tokens: Sequence[object], n: int) -> int:
 @one_thread()
 def evaluate(model: Network, task: Task, batch: Batch | None = None, seed: int = 0) -> Scores:
     """Forced and self-fed results for the same weights on the same examples."""
+    task.check_model(model)
     batch = task.held_out if batch is None else batch
     forced, self_fed = run_pass(model, batch, 1.0), run_pass(model, batch, 0.0)
     outputs = greedy = generate(model, batch.source, task.max_length)

@@ -53,6 +53,7 @@ class Trainer:
         if batch_size < 1:
             raise ValueError(f"batch_size must be at least 1, but is {batch_size}")
         task.check()
+        task.check_model(model)
         self.task, self.model, self.pieces = task, model, pieces or Pieces()
         self.epsilon, self.feedback, self.batch_size = epsilon, feedback, batch_size
         self.objective, self.steps_taken = objective, 0

@@ -69,6 +69,7 @@ class Transformer(Network):
             self.norm = nn.LayerNorm(width)
             self.output = nn.Linear(width, len(task.target_vocabulary))
         self.initialise(seed)
+        self.symbols = task.source_vocabulary.symbols, task.target_vocabulary.symbols
 
     @one_thread()
     def encode(self, source: Tensor) -> TransformerState:

@@ -333,8 +333,60 @@ def test_a_bad_upload_loses_nothing_and_can_be_read_again_by_words(live):
     upload(live, DOUBLES + "long " * 30 + ",1")
     assert "Line 61" in live.menu.refusal.value and live.state.run is run
     assert live.menu.tasks.value == "reversal" and "yours" not in live.menu.tasks.options
-    choose(live, live.menu.by, "words")
+    choose(live, live.menu.by[0], "words")
     assert "by words" in live.about.value and not live.menu.refusal.value
+
+
+def test_a_run_waits_while_its_file_is_read_another_way(live):
+    upload(live, DOUBLES)
+    choose(live, live.epsilon, 0.5)
+    train(live)
+    run, steps = live.state.run, live.state.steps
+    choose(live, live.menu.by[1], "words")
+    assert live.state.steps == 0 and "by characters, and targets by words" in live.about.value
+    assert "is kept" in live.message.value
+    choose(live, live.epsilon, 0.2)
+    choose(live, live.menu.by[1], "characters")
+    assert (live.state.run, live.state.steps, live.epsilon.value) == (run, steps, 0.5)
+    train(live)
+    assert set(run.record.epsilons) == {0.5} and run.record.steps > steps
+
+
+def test_read_by_leaves_a_run_on_another_task_alone(live):
+    upload(live, DOUBLES)
+    choose(live, live.menu.tasks, "reversal")
+    train(live)
+    run = live.state.run
+    choose(live, live.menu.by[0], "words")
+    assert live.state.run is run and live.menu.tasks.value == "reversal"
+    choose(live, live.menu.tasks, "yours")
+    assert "Sources are read by words" in live.about.value
+    choose(live, live.menu.tasks, "reversal")
+    assert live.state.run is run
+
+
+def test_a_refused_file_does_not_displace_the_good_one(live):
+    upload(live, DOUBLES, "good.csv")
+    upload(live, "a,b\n,c\nd,e", "bad.csv")
+    choose(live, live.menu.by[0], "words")
+    assert "good.csv" in live.about.value and "read by words" in live.about.value
+    assert live.menu.refusal.value.count("bad.csv could not be used") == 1
+
+
+@pytest.mark.parametrize(
+    ("box", "text", "words"),
+    [
+        (0, "x", "no column"),
+        (1, "1, 2", "one column"),
+        (2, "0", "one number"),
+        (2, "x", "one number"),
+    ],
+)
+def test_a_bad_choice_of_columns_loses_nothing(live, box, text, words):
+    upload(live, DOUBLES)
+    task = live.state.task
+    choose(live, live.menu.boxes[box], text)
+    assert words in live.menu.refusal.value and live.state.task is task
 
 
 def test_a_source_with_no_known_answer_has_no_teacher(live):
@@ -347,7 +399,8 @@ def test_a_source_with_no_known_answer_has_no_teacher(live):
 
 
 def test_a_users_text_stays_text(live):
-    choose(live, live.menu.by, "words")
+    for toggles in live.menu.by:
+        choose(live, toggles, "words")
     upload(live, "".join(f"<i> {n},<i> <end>\n" for n in range(10)), "=<i>.csv")
     train(live)
     upload(live, "a,b\nc,d\n<i>", "<i>")

@@ -6,6 +6,8 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from course_utils import models
+
 pytestmark = pytest.mark.kernel
 LAST_RUN = "from course_utils.labs.live.state import history; record = history[-1][0]; "
 
@@ -154,7 +156,7 @@ def test_it_trains_on_an_uploaded_file(lab):
     expect(panel).to_contain_text(re.compile(r"Exact match(9\d|100)\.\d%"))
     press("Pause")
     expect(panel).to_contain_text("Paused")
-    panel.get_by_label("source").fill("$12 or $é")
+    panel.get_by_label("source", exact=True).fill("$12 or $é")
     page.keyboard.press("Enter")
     expect(panel).to_contain_text("$12 or $é (typed by you)")
     expect(panel.locator("table tr").nth(1)).to_have_text("true<b>12end")
@@ -166,8 +168,50 @@ def test_it_trains_on_an_uploaded_file(lab):
     expect(panel).to_contain_text(f"Paused: update {trained:,}")
     for _ in range(2):  # the second time, the very same file is sent again
         press("reversal")
-        expect(panel.get_by_role("img", name="faint lines: 0")).to_be_visible()
+        expect(panel).to_contain_text("Ready: update 0")
         upload(page, panel, "prices.txt", prices)
-        expect(panel.get_by_role("img", name="faint lines: 1")).to_be_visible()
+        expect(panel).to_contain_text(f"Paused: update {trained:,}")
+    panel.get_by_label("source", exact=True).fill("$123 or $é")
+    page.keyboard.press("Enter")
+    expect(panel).to_contain_text("$123 or $é (typed by you)")
     panel.locator(".tf-plant").get_by_role("slider").press("End")
     expect(panel.locator(".tf-plant")).to_contain_text("step 7")
+
+
+def test_no_upload_or_setting_loses_anything(lab):
+    page, panel = open_the_lab(lab)
+    ends = {"V;PST": "ed", "V;3SG": "s"}
+    rows = (f"v{n},v{n}{end},{tags}\n" for n in range(100) for tags, end in ends.items())
+    verbs = ("lemma,form,tags\n" + "".join(rows)).encode()
+    sources_by = panel.locator(".widget-toggle-buttons", has_text="read sources by")
+
+    upload(page, panel, "huge.csv", b"a,b\n" * 3_000_000)  # more than Jupyter carries
+    expect(panel).to_contain_text("huge.csv could not be used. The file is larger than the limit")
+    upload(page, panel, "verbs.csv", verbs)
+    expect(panel).to_contain_text("Its columns are 1 ('lemma'), 2 ('form'), 3 ('tags')")
+    panel.get_by_label("source columns").fill("lemma, tags")
+    page.keyboard.press("Enter")
+    expect(panel).to_contain_text("verbs.csv: 160 pairs to train on")
+    panel.get_by_role("button", name="Train").click()
+    expect(panel).to_contain_text(re.compile(r"Training: update [1-9]"))
+    panel.get_by_role("button", name="Pause").click()
+    expect(panel).to_contain_text("Paused")
+    trained = steps(lab)
+
+    upload(page, panel, "bad.csv", b"a,b\n,c\nd,e")
+    expect(panel).to_contain_text("Line 2 has no source")
+    sources_by.get_by_role("button", name="words").click()
+    expect(panel).to_contain_text(re.compile("verbs.csv: .* Sources are read by words"))
+    expect(panel).to_contain_text(f"Your run of {trained} updates is kept")
+    sources_by.get_by_role("button", name="characters").click()
+    expect(panel).to_contain_text(f"Paused: update {trained}")
+
+    panel.get_by_label("source", exact=True).fill("v7 | V;PST")
+    page.keyboard.press("Enter")
+    expect(panel).to_contain_text("v7|V;PST (typed by you)")
+    panel.get_by_role("button", name="Save model").click()
+    with page.expect_download() as download:
+        panel.get_by_role("link", name="Download two-lanes-1.model").click()
+    model, task = models.load_model(download.value.path())
+    last_reading = lab.run(LAST_RUN + "print(record.readings[-1].forced_loss)")
+    assert models.evaluate(model, task).forced_loss == pytest.approx(float(last_reading))

@@ -58,6 +58,24 @@ WAYS = {
     "with an index": ",source,target\n" + saved([(n, *row) for n, row in enumerate(ROWS)]),
     "no-break spaces": saved().replace(" ", "\xa0"),
     "decomposed": unicodedata.normalize("NFD", saved()),
+    "title": "My pairs\n\nsource,target\n" + saved(),
+    "title and no header": "My pairs,\n" + saved(),
+    "title with a comma": "My pairs, version 2\nsource\ttarget\n" + plain_tsv(),
+    "facts above the header": "Made by,Ann\nYear,2026\n\nsingular,plural\n" + saved(),
+    "comments": "# my pairs\n# one, two, three\n" + saved(ROWS[:9]) + "#more\n" + saved(ROWS[9:]),
+    "comments with one comma": "# by Ann, 2026\n" + saved() + "# end\n# rows, 27\n",
+    "header as a comment": "# target,source\n" + saved([row[::-1] for row in ROWS]),
+    "a second header": "source,target\nEnglish,French\n" + saved(),
+    "a first header": "Vorher,Nachher\nsource,target\n" + saved(),
+    "two known headers": "English,French\ntarget,source\n" + saved([row[::-1] for row in ROWS]),
+    "a row of types": "input,output\nstring,string\n" + saved(),
+    "two files joined": "source,target\n" + saved(ROWS[:9]) + "source,target\n" + saved(ROWS[9:]),
+    "pandas": ",0,1\n" + saved([(n, *row) for n, row in enumerate(ROWS)]),
+    "pandas, shuffled": ",vor,nach\n" + saved([(99 - n, *row) for n, row in enumerate(ROWS)]),
+    "pandas, read again": "Unnamed: 0,lemma,form\n" + saved([(n, *r) for n, r in enumerate(ROWS)]),
+    "credits": saved([(*row, "CC-BY 2.0 Attribution: #7 (Ann)") for row in ROWS], delimiter="\t"),
+    "named credits": "english,french,credit\n" + saved([(*row, "Ann") for row in ROWS]),
+    "in a fence": f"```csv\n{saved()}```\n",
     "reordered and repeated": saved(ROWS[::-1] + ROWS[:3]),
 }
 
@@ -93,7 +111,7 @@ DATES = "".join(f"{n}/1,1-{n}\n" for n in range(30))
         ("a, b\tc\nd, e\nf, g\th", "Line 2 has no target"),
         ("a,b\nc,d,e\nf,g", "Line 2 has 3 columns"),
         ('a,b\nc,d\ne,"f\ng,h', "Line 3 has a quotation mark"),
-        ("a,b\nc," + "d" * 61, "Line 2 has a cell of 61 characters"),
+        ("a,b\nc," + "d" * 61, "Line 2 has a target of 61 characters"),
         ("a,b;c\nd,e;f", "Either ',' or ';'"),
         ("word,sounds\na,b\nc,d", "Line 1 may be a header"),
         ("date,iso\n" + DATES, "Line 1 may be a header"),
@@ -113,8 +131,95 @@ def test_a_bad_file_gets_a_sentence(content, sentence, read):
 
 def test_a_doubt_can_be_settled_as_the_sentence_says(read):
     assert len(texts(read("date,iso\n" + DATES, header=True))) == 30
+    assert len(texts(read("date,iso\n" + DATES, first_line=2))) == 30
     assert ("date", "iso") in texts(read("date,iso\n" + DATES, header=False))
     assert ("a,b", "c") in texts(read("source;target\na,b;c\nd,e;f"))
+
+
+VERBS = [(f"v{n}", f"v{n}{end}", tags) for n in range(20) for end, tags in ("sP", ("ed", "V;PST"))]
+JOINED = sorted((f"{lemma}|{tags}", form) for lemma, form, tags in VERBS)
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize(
+    ("top", "options"),
+    [
+        ([], {"source": [1, 3], "target": 2}),
+        ([("lemma", "form", "tags")], {"source": [1, 3], "target": 2}),
+        ([("lemma", "form", "tags")], {"source": ["lemma", "TAGS"]}),
+        ([["Verben"], ("Wort", "Form", "Art")], {"source": ("Wort", 3), "target": "Form"}),
+        ([("Wort", "Gebeugt", "Art")], {"source": [1, 3], "target": 2, "first_line": 2}),
+        ([("source", "target", "tags")], {"source": ["source", "tags"]}),
+    ],
+)
+def test_several_columns_make_a_source(top, options, delimiter, read):
+    assert sorted(texts(read(saved(top + VERBS, delimiter=delimiter), **options))) == JOINED
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "sentence"),
+    [
+        ("lemma,form,tags\n", {}, r"1 \('lemma'\), 2 \('form'\), 3 \('tags'\)\. Choose .* source="),
+        ("", {}, r"1 \('v0'\), 2 \('v0s'\), 3 \('P'\)\. Choose"),
+        ("source,target\n", {}, "not clear which columns"),
+        ("lemma,form,tags\n", {"target": "form"}, "not clear which columns"),
+        ("lemma,form,tags\n", {"source": "lema", "target": 2}, "no column 'lema'.* .'lemma'"),
+        ("a,a,b\n", {"source": "a", "target": "b"}, "more than one column 'a'"),
+        ("", {"source": 0, "target": 1}, "no column 0"),
+        ("", {"source": 1, "target": 4}, "no column 4"),
+        ("", {"source": [1, 2], "target": 2}, "chosen twice"),
+        ("", {"source": 1, "target": [2, 3]}, "target must be one column"),
+        ("", {"source": 1.5}, "source must be a column's name or number"),
+        ("", {"first_line": 0}, "first_line must be"),
+        ("", {"first_line": 99}, "no pair on line 99"),
+        ("", {"source": 1, "target": 2, "by": ("words",)}, "one for each side"),
+    ],
+)
+def test_an_unclear_choice_of_columns_gets_a_sentence(content, options, sentence, read):
+    with pytest.raises(ValueError, match=sentence):
+        read(content + saved(VERBS), **options)
+
+
+def test_with_no_header_a_column_that_counts_may_be_the_source(read):
+    with pytest.raises(ValueError, match="not clear which columns"):
+        read("1,I,one\n2,II,two\n3,III,three\n")
+
+
+def test_what_is_left_out_is_said(read, capsys):
+    read("source,target\n" + saved())
+    assert not capsys.readouterr().err
+    task = read("Verbs\nsource,target,tags\n" + saved(VERBS))
+    assert sorted(texts(task)) == sorted(row[:2] for row in VERBS)
+    said = capsys.readouterr().err
+    assert "columns were left out: 3 ('tags')" in said and "comments: 1 ('Verbs')" in said
+    assert ("1,5", "2,5") in texts(read("1,5;2,5\n3,5;4,5\n"))
+    assert "parted at ';', and not at ','" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("#tag", "tag"), ("#", "hash"), ("a", "b")],
+        [("# One", "<h1>"), ("*b*", "<b>"), ("c", "c"), ("# Two", "<h1>")],
+        [("hot", "cold"), ("question", "answer"), ("up", "down")],
+        [("form", "forms"), ("word", "words"), ("ox", "oxen")],
+    ],
+)
+def test_pairs_that_look_like_comments_or_headers_stay_pairs(rows, read):
+    assert sorted(texts(read(saved(rows)))) == sorted(rows)
+
+
+def test_first_line_overrules_each_guess(read):
+    content = "source,target\nquestion,answer\n# a,b\nup,down\n"
+    assert [len(texts(read(content, first_line=line))) for line in (1, 2, 3)] == [4, 3, 2]
+
+
+def test_each_side_has_tokens_of_its_own(read):
+    task = read(
+        "".join(f"ab {n % 3} {n % 7},ab {n}\n" for n in range(21)), by=("words", "characters")
+    )
+    assert task.source_vocabulary.decode(task.example("ab 1 1")[0]) == ["ab", "1", "1"]
+    assert task.target_vocabulary.decode(task.example("ab 1 1")[1]) == [*"ab 1", "<end>"]
 
 
 def test_no_held_out_source_is_trained_on_and_any_of_its_targets_is_right(read):

@@ -50,12 +50,12 @@ def runs_as_csv(runs: Sequence[tuple[Record, int]]) -> str:
     return text.getvalue()
 
 
-def save_as_new_file(text: str, folder: Path) -> Path:
+def save_as_new_file(content: bytes, folder: Path, suffix: str) -> Path:
     for number in itertools.count(1):
-        path = folder / f"two-lanes-{number}.csv"
+        path = folder / f"two-lanes-{number}{suffix}"
         try:
-            with path.open("x", encoding="utf-8", newline="") as file:
-                file.write(text)
+            with path.open("xb") as file:
+                file.write(content)
         except FileExistsError:
             continue
         break

@@ -8,7 +8,7 @@ from ...models.runs import Run
 from ...models.tasks.base import FileTask, Task
 from ...models.tokens import UNKNOWN
 from ...plots.colours import CORRECT, ERROR, FAINT, FORCED, MIXED, SELF_FED
-from ...plots.lanes import themed
+from ...plots.lanes import NO_MATH, themed
 
 
 def readouts(run: Run, epsilon: float) -> str:
@@ -48,7 +48,9 @@ def about_task(task: Task, has_gaps: bool) -> str:
     held_out = task.held_out
     notes = [f"{len(task.train):,} pairs to train on, and {len(held_out):,} held out."]
     if isinstance(task, FileTask):
-        notes.append(f"Read by {task.corpus.by}.")
+        kinds = task.corpus.source.by, task.corpus.target.by
+        notes.append(f"Sources are read by {kinds[0]}, and targets by {kinds[1]}.")
+        notes += map(html.escape, task.notes)
         source, target = (ids.eq(UNKNOWN).any(1) for ids in (held_out.source, held_out.target))
         if unseen := int((source | target).sum()):
             notes.append(f"Held-out pairs with a token that training lacks: {unseen}.")
@@ -63,7 +65,8 @@ def about_task(task: Task, has_gaps: bool) -> str:
             f"<br>{task.open_share:.1%} of held-out pairs have another right output. "
             "Exact match accepts it, but the accuracies and gaps count it as errors."
         )
-    return f'<span class="tf-note"><b>{html.escape(task.name)}</b>: {" ".join(notes)}</span>'
+    name = html.escape(task.name)
+    return f'<span class="tf-note {NO_MATH}"><b>{name}</b>: {" ".join(notes)}</span>'
 
 
 def _as_tiles(tiles: list[tuple[str, str, str, str]]) -> str:

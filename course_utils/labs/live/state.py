@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...arithmetic import exponential_decay, inverse_sigmoid_decay, linear_decay
 from ...experiments.running import make_model
@@ -26,15 +26,41 @@ MOST_TRIES = 10  # to find an example with an error
 history: list[tuple[Record, int]] = []
 
 
+class KeptRun(NamedTuple):
+    """A run that waits for its task to be chosen again, with its setting of ε."""
+
+    run: Run
+    by_hand: float
+    schedule: str
+    schedule_start: int
+
+
 class LabState:
+    run: Run
+    schedule_start: int
+
     def __init__(self, task: Task, seed: int = 0, model: str = "lstm") -> None:
         self.seed, self.model = seed, model
         self.by_hand, self.schedule = 1.0, BY_HAND
-        self.set_task(task)
+        self.kept: dict[tuple[str | int, ...], KeptRun] = {}
+        self._begin(task)
+        self._start_on(task.decoding)
 
     def set_task(self, task: Task) -> None:
+        """The run so far is kept, and goes on when its task, model and seed come back."""
+        key, left = self._key(), KeptRun(self.run, self.by_hand, self.schedule, self.schedule_start)
         self._begin(task)  # first, so that a task which cannot run changes nothing
-        self.feedback: Choice = task.decoding
+        if left.run.record.steps:
+            self.kept[key] = left
+        if kept := self.kept.pop(self._key(), None):
+            self.run, self.by_hand, self.schedule, self.schedule_start = kept
+        self._start_on(self.run.trainer.feedback if kept else task.decoding)
+
+    def _key(self) -> tuple[str | int, ...]:
+        return self.task.name, self.run.record.about["task_id"], self.model, self.seed
+
+    def _start_on(self, feedback: Choice) -> None:
+        self.feedback = feedback
         self.row, self.seeks_error = 0, True
         self.typed: Example | None = None
         self.plant: int | None = None

@@ -13,7 +13,8 @@ import ipywidgets as widgets
 
 from ...experiments.running import make_task
 from ...models.lanes import Lanes
-from ...models.tasks.base import Task
+from ...models.saving import as_bytes
+from ...models.tasks.base import FileTask, Task
 from ...plots.lanes import NO_MATH, STYLE, LanesTable
 from ...plots.live_curves import as_image, curves_without_gaps, live_curves
 from ...plots.training import run_curves
@@ -21,7 +22,7 @@ from ...support.kernel import is_colab, is_grading
 from ..explore import FULL_LABEL, slider
 from ..panel import Panel, button, notice, prose
 from .export import runs_as_csv, save_as_new_file
-from .menu import COURSE_TASKS, TaskMenu
+from .menu import COURSE_TASKS, TaskMenu, size_guard
 from .readouts import about_task, readouts, readouts_without_gaps
 from .state import BY_HAND, SCHEDULES, LabState, history
 from .worker import ClickWorker, Worker, pause_all
@@ -95,6 +96,7 @@ class LiveLab(Panel):
         self.menu = TaskMenu(task, self._set_task, self._on_change)
         models = [(label, name) for name, label in MODEL_LABELS.items()]
         self.model = self._toggles("model", models, self._set_model, model)
+        self.save_button = self._button("Save model", self._save_model, icon="save")
 
         self.typed = widgets.Text(
             placeholder="type, then Enter",
@@ -120,7 +122,9 @@ class LiveLab(Panel):
             self.cost,
             widgets.HBox([self.schedule, self.feedback, self.seed, self.export_button]),
             widgets.HBox([self.menu.tasks, self.model]).add_class("tf-task"),
-            widgets.HBox([self.menu.upload, self.menu.by, self.menu.hint]),
+            widgets.HBox([self.menu.upload, *self.menu.by, self.save_button]),
+            self.menu.hint,
+            self.menu.columns,
             self.about,
             self.menu.refusal,
             self.message,
@@ -129,6 +133,7 @@ class LiveLab(Panel):
             widgets.HBox([self.typed, self.another, self.find_error, self.plant]),
             self.refusal,
             self.lanes,
+            size_guard(),
         ]
         if is_colab():
             self.pause_button.layout.display = self.pace.layout.display = "none"
@@ -195,12 +200,19 @@ class LiveLab(Panel):
 
     def _set_task(self, task: Task) -> None:
         self.worker.running, self.message.value = False, ""
+        left = self.state.run
         self.state.set_task(task)
         self._follow_task()
+        self._move_slider()
+        if left.record.steps and left is not self.state.run:
+            heading = f"Your run of {left.record.steps:,} updates is kept."
+            words = "To go on with it, choose its task or its file again, with the same settings."
+            self.message.value = notice("not attempted", heading, words)
 
     def _follow_task(self) -> None:
         task = self.state.task
         self.about.value = about_task(task, self.state.has_gaps)
+        self.save_button.layout.display = None if isinstance(task, FileTask) else "none"
         self.feedback.value = self.state.feedback
         self.typed.description, self.typed.value, self.refusal.value = task.typed_name, "", ""
         longest = max(task.train.target.shape[1], task.held_out.target.shape[1])
@@ -248,15 +260,23 @@ class LiveLab(Panel):
         if not history:
             self.message.value = notice("not attempted", "There is no run yet.", "Press Train.")
             return
-        text = runs_as_csv(history)
-        data = "data:text/csv;base64," + base64.b64encode(text.encode()).decode()
+        self._offer(runs_as_csv(history).encode(), ".csv", "text/csv")
+
+    def _save_model(self) -> None:
+        saved = as_bytes(self.state.run.trainer.model, self.state.task)
+        self._offer(saved, ".model", "application/zip")
+
+    def _offer(self, content: bytes, suffix: str, media_type: str) -> None:
+        data = f"data:{media_type};base64," + base64.b64encode(content).decode()
         try:
-            name = save_as_new_file(text, Path.cwd()).name
+            name = save_as_new_file(content, Path.cwd(), suffix).name
             outcome = "right", f"Saved {name} beside this notebook."
         except OSError as error:
-            name, outcome = "two-lanes.csv", ("wrong", f"Could not save it: {error.strerror}.")
-        link = f'<a href="{data}" download="{name}"><u>Download {name}</u></a>.'
-        self.message.value = notice(*outcome, link)
+            name, outcome = f"two-lanes{suffix}", ("wrong", f"Could not save it: {error.strerror}.")
+        words = f'<a href="{data}" download="{name}"><u>Download {name}</u></a>.'
+        if suffix == ".model":
+            words += prose(f' To use it, run `model, task = models.load_model("{name}")`.')
+        self.message.value = notice(*outcome, words)
 
     def _step(self) -> None:
         self.state.step()

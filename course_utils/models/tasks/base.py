@@ -1,5 +1,7 @@
 """What the trainer, the metrics and the lab need from a task."""
 
+import sys
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,12 +14,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...support.pair_files import MOST_BYTES, read_pairs
+from ...support.pair_columns import ColumnName
+from ...support.pair_files import JOIN, MOST_BYTES, read_pairs
 from ..corpus import Corpus, TokenKind
+from ..network import Network
 from ..tokens import END, PAD, UNKNOWN, Pair, Vocabulary
 
 Choice = Literal["argmax", "sample"]
 Example = tuple[list[int], list[int] | None]  # like a Pair, but the answer may not be known
+OTHER_VOCABULARY = (
+    "This model was made for a task with another vocabulary, so it would misread these pairs. "
+    "Another file, seed or `by` gives another vocabulary. Use the task that the model was trained "
+    "on. For a saved model, that is the task that load_model returns."
+)
 
 
 @dataclass(frozen=True)
@@ -69,12 +78,21 @@ class Task:
 
     @staticmethod
     def from_file(
-        path: str | Path, by: TokenKind = "characters", header: bool | None = None, seed: int = 0
+        path: str | Path,
+        by: TokenKind | tuple[TokenKind, TokenKind] = "characters",
+        header: bool | None = None,
+        seed: int = 0,
+        *,
+        source: ColumnName | Sequence[ColumnName] | None = None,
+        target: ColumnName | None = None,
+        first_line: int | None = None,
     ) -> "Task":
         """A task from a CSV or TSV file of sources and targets. See docs/own-pairs.md."""
-        with Path(path).expanduser().open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-        return FileTask(Path(path).name, Corpus(read_pairs(data, header), by, seed))
+        with Path(path).expanduser().open("rb") as opened:
+            file = read_pairs(opened.read(MOST_BYTES + 1), header, source, target, first_line)
+        for note in file.notes:
+            print(f"{Path(path).name}: {note}", file=sys.stderr)
+        return FileTask(Path(path).name, Corpus.of(file, by, seed), file.notes)
 
     def is_right(self, source: list[int], output: list[int], target: list[int]) -> bool:
         """`output` ends in END unless it was cut off."""
@@ -102,6 +120,9 @@ class Task:
                         f"but its vocabulary ends at {len(vocabulary) - 1}"
                     )
 
+    def check_model(self, model: Network) -> None:
+        """Warn if the model's ids stand for other tokens than this task's ids do."""
+
     def source_text(self, source: list[int]) -> str:
         return " ".join(self.source_vocabulary.decode(source))
 
@@ -128,8 +149,8 @@ class FileTask(Task):
 
     typed_name = "source"
 
-    def __init__(self, name: str, corpus: Corpus) -> None:
-        self.name, self.corpus = name, corpus
+    def __init__(self, name: str, corpus: Corpus, notes: Sequence[str] = ()) -> None:
+        self.name, self.corpus, self.notes = name, corpus, notes
         self.has_source = True
         self.source_vocabulary = corpus.source_vocabulary
         self.target_vocabulary = corpus.target_vocabulary
@@ -152,15 +173,40 @@ class FileTask(Task):
     def open_share(self) -> float:
         return fmean(len(self.corpus.targets[source]) > 1 for source, _ in self.corpus.held_out)
 
+    def fits(self, model: Network) -> bool:
+        ours = self.source_vocabulary.symbols, self.target_vocabulary.symbols
+        return getattr(model, "symbols", ours) == ours
+
+    def check_model(self, model: Network) -> None:
+        if not self.fits(model):
+            warnings.warn(OTHER_VOCABULARY, stacklevel=2)
+
     def source_text(self, source: list[int]) -> str:
-        return self.corpus.text(self.source_vocabulary.decode(source))
+        return self.corpus.source.text(self.source_vocabulary.decode(source))
+
+    def target_text(self, target: list[int]) -> str:
+        written = target[:-1] if target[-1:] == [END] else target
+        return self.corpus.target.text(self.target_vocabulary.decode(written))
 
     def example(self, text: str) -> Example:
-        text = self.corpus.as_read(text)
+        tokenizer = self.corpus.source
+        if tokenizer.is_joined and text.strip() and JOIN not in text:
+            shown = self.corpus.train[0][0]
+            raise ValueError(f"Put {JOIN} between the columns of the source, as in {shown!r}.")
+        text = tokenizer.as_read(text)
         known = min(self.corpus.targets.get(text, [""]))
         source, target = self.corpus.encode(text, known)
-        require_length(source, self.longest_source, self.corpus.by)
+        require_length(source, self.longest_source, tokenizer.by)
         return source, target if known else None
+
+
+def with_its_file(model: Network, task: Task) -> FileTask:
+    """The task, if it came from a file and is the one that the model was made for."""
+    if not isinstance(task, FileTask):
+        raise TypeError(f"task must come from Task.from_file, but is {task!r:.80}")
+    if not task.fits(model):
+        raise ValueError(OTHER_VOCABULARY)
+    return task
 
 
 def require_length(typed: Sequence[object], most: int, unit: str) -> None:
