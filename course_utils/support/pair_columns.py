@@ -14,6 +14,7 @@ from .pair_headers import (
     is_numbered,
     names_both_sides,
     usual_width,
+    without_comments,
 )
 
 ColumnName = str | int  # as the header has it, or its number, from 1
@@ -37,7 +38,7 @@ class Columns:
 
     def __init__(self, header: list[str], rows: Sequence[FileRow]) -> None:
         self.header = FileRow(0, header)
-        self.rows = [row for row in rows if not row.has_hash] or rows
+        self.rows = without_comments(rows)
         self.width = max(len(header), usual_width(rows), 2)
         filled = {at for row in rows for at, cell in enumerate(row.cells[: self.width]) if cell}
         self.used = sorted(filled)
@@ -99,7 +100,7 @@ class Columns:
         return at in columns_called(CREDIT_NAMES, self.header.cells) or 2 * credits > len(self.rows)
 
     def _list(self) -> str:
-        return f"Its columns are {self.describe(self.used)}."
+        return f"Its columns are {self.describe(self.used)}." if self.used else "It has no pairs."
 
     def _doubt(self) -> ValueError:
         return ValueError(

@@ -61,7 +61,8 @@ def read_pairs(
     is_header = headers.is_second_header if head else headers.starts_with_header
     if may_guess and body and is_header(body, chosen):
         body = body[1:]
-    body = [row for row in body if row.cells != head or row.line == first_line]  # joined files
+    if may_guess and headers.names_columns(head):  # files that were joined repeat their header
+        body = [row for row in body if row.cells != head]
     comments = _comments(body, chosen, columns.width, may_guess)
     pairs = [_pair(row, chosen, columns.width) for row in body if row.line not in comments]
     if len(pairs) > MOST_PAIRS:
@@ -102,7 +103,7 @@ def _head_and_body(
         at = headers.find_header(above, names)
         at = len(above) - 1 if at is None and above and len(above[-1].cells) > 1 else at
         return [] if at is None or header is False else above[at].cells, rows[len(above) :]
-    titles = headers.count_titles(rows, may_guess=header is not False)
+    titles = headers.count_titles(rows, may_guess=header is None)
     at = None if header is False else headers.find_header(rows, names)
     if at is None and header is not False and names:  # so that the message has the file's names
         at = headers.find_header(rows, set())
@@ -188,12 +189,12 @@ def _delimiter(text: str, chosen: list[ColumnName]) -> tuple[str, list[str]]:
     names = {headers.as_name(name) for name in chosen if isinstance(name, str)}
 
     def most_rows_have(mark: str, widths: range) -> bool:
-        rows = [row for row in samples[mark] if not row.has_hash] or samples[mark]
+        rows = headers.without_comments(samples[mark])
         return 2 * sum(len(row.cells) in widths for row in rows) > len(rows)
 
     def regular_rows(mark: str) -> int:
         width = headers.usual_width(samples[mark])
-        return sum(len(row.cells) == width for row in samples[mark] if not row.has_hash)
+        return sum(len(row.cells) == width for row in headers.without_comments(samples[mark]))
 
     splitting = [mark for mark in samples if most_rows_have(mark, range(2, len(text)))]
     splitting = [m for m in splitting if most_rows_have(m, range(least, len(text)))] or splitting

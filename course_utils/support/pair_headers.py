@@ -13,7 +13,7 @@ USUAL_NAMES = (
 )
 # These are common in pairs too, so it takes two different names to make a header.
 ALL_NAMES = f"{USUAL_NAMES}|lemma|form|tag|feature|inflection|credit|attribution|licen[cs]e"
-KIND_OF_CELL = re.compile(r"(?i)str|string|text|object|\(.*\)|\[.*\]|-*")
+KIND_OF_CELL = re.compile(r"(?i)str|string|text|object|\(.*\)|\[.*\]|(---+)?")
 ROWS_ABOVE_A_HEADER = 8  # besides titles and comments
 HOW_TO_SETTLE = "Say on which line the first pair is. In code, give Task.from_file first_line="
 
@@ -54,8 +54,15 @@ def names_columns(cells: Sequence[str]) -> bool:
     )
 
 
+def without_comments(rows: Sequence[FileRow]) -> Sequence[FileRow]:
+    """The rows that show a file's shape. One such as #tag,tag is among them."""
+    lines = ((row, ",".join(row.cells)) for row in rows)
+    kept = [row for row, line in lines if not re.match(r"# |#[^,;|\t]*$", line)]
+    return kept if len(kept) > 1 else rows
+
+
 def usual_width(rows: Sequence[FileRow]) -> int:
-    rows = [row for row in rows if not row.has_hash] or rows
+    rows = without_comments(rows)
     return mode(len(row.cells) for row in reversed(rows)) if rows else 0
 
 
@@ -99,7 +106,7 @@ def is_second_header(rows: Sequence[FileRow], columns: Sequence[int]) -> bool:
     """Whether the first of the rows below a header has more names, or says what the cells hold."""
     cells = [rows[0].cell(column) for column in columns]
     below = [row.cell(columns[0]) for row in rows[1:]]
-    says_kinds = all(map(KIND_OF_CELL.fullmatch, cells)) and len(set(cells) - {""}) > 0
+    says_kinds = all(map(KIND_OF_CELL.fullmatch, cells)) and any(cells)
     is_alone = not any(KIND_OF_CELL.fullmatch(cell) for cell in below if cell[:1] in "([")
     return names_columns(cells) or (says_kinds and is_alone) or _looks_foreign(rows, columns)
 

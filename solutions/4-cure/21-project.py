@@ -26,7 +26,7 @@ course.keep_your_work()
 # %% [markdown]
 # ## 1. Your pairs
 #
-# You need a CSV or TSV file (comma- or tab-separated) with two columns, named `source` and
+# You need a CSV or TSV file (comma- or tab-separated) with columns named `source` and
 # `target`. A few thousand short pairs are best. Each source or target can have up to 60 characters
 # or 30 words. Choose a small task with a rule, such as changing the format of dates or forming
 # plurals. These models are too small to translate sentences.
@@ -38,7 +38,8 @@ course.keep_your_work()
 # %%
 # demo: read the pairs
 my_file = None  # such as "pairs.csv"
-by = "characters"  # or "words"
+by = "characters"  # or "words", or ("words", "characters") to read words and write characters
+columns = {}  # for other columns, such as {"source": ["lemma", "tags"], "target": "form"}
 
 
 def roman(number):
@@ -51,7 +52,7 @@ if my_file is None:
     my_file = Path(tempfile.mkdtemp(), "roman.csv")
     my_file.write_text("source,target\n" + "".join(f"{n},{roman(n)}\n" for n in range(1, 4000)))
 
-task = models.Task.from_file(my_file, by=by)
+task = models.Task.from_file(my_file, by=by, **columns)
 print(f"{len(task.train)} pairs to train on, and {len(task.held_out)} held out")
 
 # %% [markdown]
@@ -88,10 +89,7 @@ def success(model, width=1):
 #
 # The next cell trains by teacher forcing. Choose `updates` so that the model is often right, but
 # not always. A perfect model needs no cure, and a cure cannot help a model that is almost never
-# right.
-#
-# If `diagnose` reports `unknown-source-tokens`, some sources contain tokens that are not in the
-# model's vocabulary. Use `by = "characters"`, or add more pairs.
+# right. In the report of `diagnose`, read the verdict first.
 
 # %%
 # demo: train, measure and diagnose
@@ -122,9 +120,8 @@ course.diagnose(
 # %% [markdown]
 # ### Written answer: the diagnosis
 #
-# *2 points.* Say what is wrong with this model, if anything. For a partly trained model, `diagnose`
-# often says *inconclusive*, which means that it cannot decide. In that case, say what the numbers
-# show, and what you still need to test.
+# *2 points.* Say what is wrong with this model, if anything. If the verdict is *inconclusive*,
+# `diagnose` could not decide. Then say what you still need to test.
 #
 # *Rubric.* One point for explaining the fraction of right outputs, and the accuracy gap before and
 # after alignment. One point for a conclusion that follows from these numbers, and for naming one
@@ -238,6 +235,24 @@ for source, target, output in errors[:5]:
     print("source:", task.source_text(source))
     print("  true:", *task.target_vocabulary.decode(target))
     print("  said:", *task.target_vocabulary.decode(output))
+
+# %% [markdown]
+# ### Keep your model
+#
+# The next cell saves the cured model and its task in one file, beside your pairs.
+
+# %%
+# demo: for pairs.csv, this writes pairs.model
+models.save_model(cured.model, task, Path(my_file).with_suffix(".model"))
+
+# %% [markdown]
+# On another day, run the first two code cells, and then the cell below.
+
+# %%
+# demo: load the model, and give it text
+my_model, my_task = models.load_model(Path(my_file).with_suffix(".model"))
+my_source = my_task.source_text(my_task.train.pairs()[0][0])  # or your own text, such as "1994"
+models.run_text(my_model, my_task, my_source)
 
 # %% [markdown]
 # ## 4. Report

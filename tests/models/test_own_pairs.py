@@ -209,6 +209,15 @@ def test_pairs_that_look_like_comments_or_headers_stay_pairs(rows, read):
     assert sorted(texts(read(saved(rows)))) == sorted(rows)
 
 
+def test_a_declared_header_is_one_row(read):
+    content = "# vor,nach\n-,-\n# vor,nach\nup,down\n"
+    assert sorted(texts(read(content, header=True))) == [
+        ("# vor", "nach"),
+        ("-", "-"),
+        ("up", "down"),
+    ]
+
+
 def test_first_line_overrules_each_guess(read):
     content = "source,target\nquestion,answer\n# a,b\nup,down\n"
     assert [len(texts(read(content, first_line=line))) for line in (1, 2, 3)] == [4, 3, 2]
@@ -296,7 +305,9 @@ def test_the_docs_go_from_a_file_to_a_diagnosis(tmp_path, monkeypatch, capsys):
     page, names = (layout.ROOT / "docs/own-pairs.md").read_text(encoding="utf-8"), {}
     for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(block, names)
-    assert names["scores"].success > 0.8 and capsys.readouterr().out.endswith("healthy\n")
+    said = capsys.readouterr().out
+    assert names["scores"].success > 0.8 and "\nhealthy\n" in said
+    assert said.endswith("self-fed: 2021-03-03\n")
 
 
 @pytest.mark.kernel
