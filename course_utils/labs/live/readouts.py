@@ -26,7 +26,7 @@ def readouts(run: Run, epsilon: float) -> str:
         ("Self-fed", _percent(now.self_fed_accuracy), "of tokens right", SELF_FED),
         ("Accuracy gap", _points(now.accuracy_gap), "by position", SELF_FED),
         ("Aligned gap", _points(now.aligned_gap), "in edits", ERROR),
-        ("Exact match", _percent(now.success), "of outputs have no error", CORRECT),
+        ("Exact match", _percent(now.success), "of whole outputs", CORRECT),
         ("Recovery", _percent(now.self_fed_recovery), f"{lined_up} aligned", CORRECT),
     ]
     return _as_tiles(tiles)
