@@ -108,6 +108,8 @@ def is_second_header(rows: Sequence[FileRow], columns: Sequence[int]) -> bool:
     below = [row.cell(columns[0]) for row in rows[1:]]
     says_kinds = all(map(KIND_OF_CELL.fullmatch, cells)) and any(cells)
     is_alone = not any(KIND_OF_CELL.fullmatch(cell) for cell in below if cell[:1] in "([")
+    if set(cells) == {"", "-"}:  # a row of units, for columns that have none
+        return True
     return names_columns(cells) or (says_kinds and is_alone) or _looks_foreign(rows, columns)
 
 

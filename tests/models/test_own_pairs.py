@@ -68,6 +68,7 @@ WAYS = {
     "a second header": "source,target\nEnglish,French\n" + saved(),
     "a first header": "Vorher,Nachher\nsource,target\n" + saved(),
     "two known headers": "English,French\ntarget,source\n" + saved([row[::-1] for row in ROWS]),
+    "a row of units": "source,target\n-,\n" + saved(),
     "a row of types": "input,output\nstring,string\n" + saved(),
     "two files joined": "source,target\n" + saved(ROWS[:9]) + "source,target\n" + saved(ROWS[9:]),
     "pandas": ",0,1\n" + saved([(n, *row) for n, row in enumerate(ROWS)]),
