@@ -126,12 +126,13 @@ class TaskMenu:
             box.value = text
 
 
-def size_guard() -> widgets.Output:
+def size_guard() -> widgets.HTML:
     """A hidden widget that runs size_guard.js wherever the lab is shown."""
     script = Path(__file__).with_name("size_guard.js").read_text(encoding="utf-8")
-    data = {"text/html": f"<script>{script.replace('MOST_BYTES', str(MOST_BYTES))}</script>"}
-    output = {"output_type": "display_data", "data": data, "metadata": {}}
-    return widgets.Output(outputs=(output,), layout={"display": "none"})
+    handler = html.escape(script.replace("MOST_BYTES", str(MOST_BYTES)))
+    # An HTML widget runs no script tag, and an Output widget breaks the lab in ipywidgets 7.
+    markup = f'<img alt="" src="data:," onerror="{handler}">'
+    return widgets.HTML(markup, layout={"display": "none"})
 
 
 def _box(label: str, example: str) -> widgets.Text:
