@@ -77,7 +77,7 @@ def _end_passed_over(paths: Paths, cases: list[DivergentRun]) -> Claim:
     evidence = f"In {len(passed)} runs score would end, and generate goes on"
     if sum(len(each.at.ahead) == 1 for each in passed) >= MOST * len(passed):
         shortest = min(len(each.run.output) for each in passed)
-        evidence += f" with the runner-up. None of them is shorter than {shortest} tokens."
+        evidence += f" with its second choice. None of them is shorter than {shortest} tokens."
         return passed, finding("end-suppressed", evidence)
     if len(passed) < MOST * len(cases):
         return None
@@ -155,9 +155,11 @@ def _at_first_token(paths: Paths, cases: list[DivergentRun], share: float = SOME
     if first < max(1, share * len(free)):
         return None
     evidence = (
-        f"The two paths differ in {len(free)} free runs. In {first} of those they differ at the "
-        "very first token, before the model has read any token of its own."
+        f"The two paths differ in {len(free)} outputs. In {first} of those they differ at the "
+        "very first token."
     )
+    if len(said := {each.at.said for each in free}) == 1 and first == len(free) > 4:
+        evidence += f" There generate always writes {paths.name(*said)}. Is that token forced?"
     if len(cases) - len(free) < len(free):  # though most runs are given a prefix
         evidence += " After a true prefix they mostly agree, so check the start token first."
     return cases, finding("parts-at-first-token", evidence)
@@ -189,7 +191,7 @@ def _soon_after_the_first(paths: Paths, cases: list[DivergentRun]) -> Claim:
         return None
     return cases, finding(
         "parts-from-second-token",
-        f"The paths always agree on the first token. They differ in {len(steps)} free runs, half "
+        f"The paths always agree on the first token. They differ in {len(steps)} outputs, half "
         f"of them by step {median_low(steps) + 1}. A wrong start token can do this too.",
     )
 
@@ -202,7 +204,7 @@ def _past_one_length(paths: Paths, cases: list[DivergentRun]) -> Claim:
             return cases, finding(
                 "parts-past-one-length",
                 f"The paths agree for the first {least} {counted}, and then most of the "
-                f"{len(free)} free runs that differ do so at the next token.",
+                f"{len(free)} outputs that differ do so at the next token.",
             )
     return None
 
@@ -213,7 +215,7 @@ def _unexplained(paths: Paths, cases: list[DivergentRun]) -> Claim:
     return cases, finding(
         "paths-disagree",
         f"The two paths differ in {len(cases)} runs, from step {min(steps)} to step {max(steps)}. "
-        f"In {second} of them generate says score's runner-up.",
+        f"In {second} of them generate writes score's second choice.",
     )
 
 

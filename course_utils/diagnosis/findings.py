@@ -17,7 +17,14 @@ FAULTS: dict[str, tuple[str | None, str]] = {
     "sees-its-own-token": (
         "harness",
         "Shift the decoder's inputs one step to the right, behind a start token. If the model "
-        "was trained without the shift, it has learned to copy, and must be trained again.",
+        "was trained without the shift, it has learned to copy, and must be trained again. If "
+        "the shift is there, check that the causal mask hides the very next token.",
+    ),
+    "mask-leaks": (
+        "harness",
+        "The causal mask leaks. Set the hidden attention scores to minus infinity before the "
+        "softmax, because a small penalty does not hide them. If the mask is right, look for a "
+        "layer that averages or normalises over the steps. Then train again.",
     ),
     "sees-the-future": (
         "harness",
@@ -43,6 +50,11 @@ FAULTS: dict[str, tuple[str | None, str]] = {
         "Shift exactly once. Many libraries shift the labels for you, so a shift of your own "
         "makes two. Fix the pairing of inputs and labels, and train again if it was used there.",
     ),
+    "copies-its-input": (
+        "harness",
+        "The model has learned to copy its input, which happens when the labels are not shifted "
+        "in training. The label of each step must be the next token. Fix that, and train again.",
+    ),
     "ignores-source": (
         "harness",
         "Check that the source reaches the decoder: the encoder's output, its mask, and the "
@@ -65,6 +77,53 @@ FAULTS: dict[str, tuple[str | None, str]] = {
         "harness",
         "Stop at the first end token. Check that the id at which serving stops is the one that "
         "ends the training labels.",
+    ),
+    "labels-shifted-twice": (
+        "harness",
+        "The model shifts the labels itself. Take the shift out of your collator, and train again.",
+    ),
+    "labels-not-shifted": (
+        "harness",
+        "Each step is asked for the token that it reads, so the model learns to copy. Let the "
+        "model shift the labels itself, and train again.",
+    ),
+    "labels-lack-end": (
+        "harness",
+        "The model cannot learn to stop. End each target with the end token, after any truncation. "
+        "Mask the padding by its position, since it may have the same id. Then train again.",
+    ),
+    "labels-count-padding": (
+        "harness",
+        "Set the labels of the padding to -100. Padding is easy to predict, so it makes the loss "
+        "look too good.",
+    ),
+    "labels-empty": (
+        "harness",
+        "These rows teach nothing. Check that truncation leaves the answer, that the collator "
+        "finds where the answer begins, and that no target in your data is empty.",
+    ),
+    "start-token-doubled": (
+        "harness",
+        "Add the start token only once. If a template or the model adds it, tokenize with "
+        "add_special_tokens=False. Until you train again, serve the model as it was trained.",
+    ),
+    "labels-count-prompt": (
+        None,
+        "This can be a choice, but the loss then says little about the answers. To train on the "
+        "answers alone, set the labels of the prompt to -100.",
+    ),
+    "prompts-differ": (
+        "mismatch",
+        "Build the prompt in one way for both training and serving, with the same template and "
+        "the same special tokens.",
+    ),
+    "setting-changes-output": (
+        "mismatch",
+        "Remove this setting, or make it milder.",
+    ),
+    "first-token-not-forced": (
+        "mismatch",
+        "Force this token at the start of each output, for example with forced_bos_token_id.",
     ),
     "cut-at-one-length": (
         "mismatch",
@@ -143,11 +202,20 @@ FAULTS: dict[str, tuple[str | None, str]] = {
         "Try more training or data first, then another decoding strategy. If neither helps, "
         "train the model on its own prefixes, with targets that fit those prefixes (lesson 18).",
     ),
+    "reported-score-is-forced": (
+        None,
+        "Your validation uses teacher forcing, so it hides what users get. Compute the score on "
+        "outputs from generate, and not on the likeliest tokens of a forced run.",
+    ),
+    "reported-score-differs": (
+        None,
+        "Check that your score uses the same pairs and the same measure. If it is the highest of "
+        "the three, check whether it counts padding or the prompt.",
+    ),
     "slips-out-of-line": (
         None,
-        "Alignment removes most of the gap, so most of it is not compounding. Training on the "
-        "model's own outputs will help little. Score outputs by edit distance. Try to prevent "
-        "the first error of each output, for example by training for longer.",
+        "Most of the gap is not compounding, so training on the model's own outputs will help "
+        "little. Score outputs by edit distance, and try training for longer.",
     ),
 }
 

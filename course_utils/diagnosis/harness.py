@@ -1,12 +1,17 @@
 """Can the paths be measured at all? Each check raises Broken, or returns what it saw."""
 
+from collections.abc import Iterator
+
 from ..support.waiting import progress
 from .findings import Broken
-from .paths import Paths, UserPair
+from .pairs import UserPair
+from .paths import Paths
+from .ranking import Ranking
 
 SAMPLE = 12  # a broken path shows on nearly any pair, so a few are enough
 # Inputs of one shape give the same bits, but another length may round differently in 16 bits.
 SAME_SHAPE, OTHER_LENGTH = 0.01, 0.5
+FAINTEST = 0.001  # the smallest leak that is looked for
 
 
 def check_repeatable(paths: Paths, pairs: list[UserPair]) -> str:
@@ -34,29 +39,48 @@ def check_repeatable(paths: Paths, pairs: list[UserPair]) -> str:
 
 def check_blind_to_future(paths: Paths, pairs: list[UserPair]) -> str:
     """Row t predicts target[t], so it must not move when target[t] or a later token does."""
-    tokens = sorted({token for _, target in pairs for token in target} - {paths.eos})
+    tokens = sorted({token for _, target in pairs for token in target})
+    faint = 0.0
     for source, target in progress(pairs[:SAMPLE], "Changing the targets"):
         scores = paths.score(source, target)
-        spare = [*tokens, *(token for token in range(scores.vocabulary)[:3] if token != paths.eos)]
-        other = [next((new for new in spare if new != old), old) for old in target[:-1]]
-        for t in sorted({0, len(other) // 2, len(other) - 1}) if other else []:
-            later = paths.score(source, [*target[: t + 1], *other[t + 1 :], paths.eos])
-            if later.distance(scores, t + 1) > SAME_SHAPE:
-                raise Broken(
-                    "sees-the-future",
-                    f"score sees the future: rows 0 to {t} change with the tokens after "
-                    f"target[{t}]. Suspect a missing causal mask, or a layer that reads both ways.",
-                )
-            own = paths.score(source, [*target[:t], other[t], *target[t + 1 :]])
-            if own.distance(scores, t + 1) > SAME_SHAPE:
-                raise Broken(
-                    "sees-its-own-token",
-                    f"score sees the token that it predicts: changing target[{t}] changes its own "
-                    "row or an earlier one. Suspect the shift, or the causal mask.",
-                )
-            if paths.score(source, [*target[:t], paths.eos]).distance(scores, t + 1) > OTHER_LENGTH:
-                raise Broken(
-                    "sees-the-future",
-                    "score sees the future: its rows change with the target's length.",
-                )
+        noise = paths.score(source, target).distance(scores, len(target))
+        for t, changed, fault in _changes(paths, target, [*tokens, *range(scores.vocabulary)[:3]]):
+            after = paths.score(source, changed)
+            least = FAINTEST + 10 * noise if len(changed) == len(target) else OTHER_LENGTH
+            if (moved := after.distance(scores, t + 1)) <= max(least, 2 * scores.rounding):
+                continue
+            if not _is_faint(moved, scores, after, t + 1):
+                raise fault
+            faint = max(faint, moved)
+    if faint:
+        raise Broken(
+            "mask-leaks",
+            "score sees a little of the tokens that it should predict. When we changed them, a "
+            f"log-probability moved by up to {faint:.2g}, but the likeliest token stayed the same.",
+        )
     return "The forced path cannot see the future."
+
+
+def _changes(
+    paths: Paths, target: list[int], tokens: list[int]
+) -> Iterator[tuple[int, list[int], Broken]]:
+    """Targets that must leave rows 0 to t as they are, each with the fault if it does not."""
+    end = target[-1:] if paths.ends else []
+    spare = [token for token in tokens if token not in paths.ends]
+    body = target[: len(target) - len(end)]
+    other = [next((new for new in spare if new != old), old) for old in body]
+    for t in sorted({0, len(other) // 2, len(other) - 1}) if other else []:
+        later = f"score sees the future: rows 0 to {t} change with the tokens after target[{t}]."
+        own = f"score sees the token that it predicts: row {t} changes with target[{t}]."
+        length = "score sees the future: its rows change with the target's length."
+        yield t, [*target[: t + 1], *other[t + 1 :], *end], Broken("sees-the-future", later)
+        yield t, [*target[:t], other[t], *target[t + 1 :]], Broken("sees-its-own-token", own)
+        if end:
+            yield t, [*target[:t], *end], Broken("sees-the-future", length)
+
+
+def _is_faint(moved: float, before: Ranking, after: Ranking, rows: int) -> bool:
+    """A leak that changes no choice, and is small beside the model's own preferences."""
+    spread = max(max(row.values()) - min(row.values()) for row in before.top[:rows])
+    changes_a_choice = any(after.ahead_of(t, best) for t, best in enumerate(before.best[:rows]))
+    return moved < spread / 4 and not changes_a_choice

@@ -11,7 +11,8 @@ from ..arithmetic.arguments import plain
 from ..support.waiting import progress
 from .findings import Finding, finding
 from .harness import SAME_SHAPE
-from .paths import Paths, UserPair
+from .pairs import UserPair
+from .paths import Paths
 from .probe import ProbeRun
 
 UNKNOWN = re.compile(r"[<\[]\|?unk(nown)?\|?[>\]]|⁇", re.IGNORECASE)
@@ -58,17 +59,24 @@ def displaced(free: list[ProbeRun]) -> Iterator[Finding]:
 
     by = max((1, -1, 2, -2), key=accuracy)
     in_place, moved = accuracy(0), accuracy(by)
-    if moved > max(in_place + 0.15, 2 * in_place):
+    if moved <= max(in_place + 0.15, 2 * in_place):
+        return
+    rarely = f"It predicts the right token only {in_place:.0%} of the time."
+    if by == -1:
+        copies = f"The model repeats the token that it has just read {moved:.0%} of the time."
+        yield finding("copies-its-input", f"{copies} {rarely}")
+    else:
         yield finding(
             "predictions-displaced",
-            f"On true prefixes, row t predicts target[t] {in_place:.0%} of the time, and "
-            f"target[t{by:+}] {moved:.0%} of the time: the model is {abs(by)} "
-            f"{'ahead' if by > 0 else 'behind'}.",
+            f"The model is {abs(by)} {'ahead' if by > 0 else 'behind'}: row t predicts "
+            f"target[t{by:+}] {moved:.0%} of the time. {rarely}",
         )
 
 
 def never_predicts_end(paths: Paths, free: list[ProbeRun]) -> Iterator[Finding]:
     """A weak model misses the end too, but no more badly than it misses the other tokens."""
+    if not paths.ends:
+        return
     at_end = median(run.forced.true[-1] for run in free)
     elsewhere = median([log_p for run in free for log_p in run.forced.true[:-1]] or [0])
     said = Counter(run.forced.best[-1] for run in free)
@@ -77,9 +85,8 @@ def never_predicts_end(paths: Paths, free: list[ProbeRun]) -> Iterator[Finding]:
         guess = f" It predicts {paths.name(instead)} there in {times}: is that its end token?"
         yield finding(
             "never-predicts-end",
-            f"After a whole true target, the end token is the likeliest in {said[paths.eos]} of "
-            f"{len(free)} pairs. Its median log p is {at_end:.1f}, against {elsewhere:.1f} for the "
-            f"other true tokens.{guess * (times > 0.8 * len(free))}",
+            f"After a whole true target, the model chooses the end token in {said[paths.eos]} of "
+            f"{len(free)} pairs.{guess * (times > 0.8 * len(free))}",
         )
 
 
@@ -102,8 +109,8 @@ def source_unused(paths: Paths, free: list[ProbeRun], checks: list[str]) -> Iter
     is_deaf = all(a.distance(b, len(a.true)) <= SAME_SHAPE / 10 for a, b in scored)
     is_fluent = _is_fluent(free)
     seen = (
-        f"We gave the model a wrong source in {len(swaps)} pairs, to test whether it reads its "
-        f"source. Their forced loss per token went from {own:.3f} to {swapped:.3f}."
+        f"We gave the model a wrong source in {len(swaps)} pairs. "
+        f"Its loss went from {own:.3f} to {swapped:.3f}."
     )
     if ignored := is_deaf or (is_fluent and swapped - own < 0.02 * own):
         yield finding("ignores-source", seen)

@@ -1,23 +1,23 @@
-"""A user's functions and held-out pairs, checked and put into one form."""
+"""A user's functions, checked and put into one form."""
 
 import contextlib
 import ctypes
 import itertools
-import operator
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..arithmetic.arguments import plain
+from .pairs import token_ids
 from .ranking import Ranking
 
-MOST_PAIRS = 200
 LONGEST_OUTPUT = 10_000
 PAST_THE_END = 8  # tokens read after an end token
-UserPair = tuple[Any, list[int]]
+STOPPED = -1  # marks where an output stops short, if the model has no end token
 
 
 class TooSlow(TimeoutError, ValueError):
@@ -28,14 +28,34 @@ class TooSlow(TimeoutError, ValueError):
 class Paths:
     user_score: Callable[[Any, list[int]], Any]
     user_generate: Callable[[Any, list[int]], Any]
-    eos: int
+    ends: list[int]  # they all mean the same, so the first stands for the others
     timeout: float
     generate_batch: Callable[[list[Any]], Any] | None = None
     decode: Callable[[list[int]], Any] | None = None
     is_right: Callable[[Any, list[int], list[int]], Any] | None = None
+    given: int = 0  # the first tokens of a target that serving supplies
+
+    @property
+    def eos(self) -> int:
+        return self.ends[0] if self.ends else STOPPED
+
+    def ending_like(self, targets: list[list[int]]) -> "Paths":
+        """Put first the end token that the targets use most."""
+        uses = Counter(target[-1] for target in targets)
+        return replace(self, ends=sorted(set(self.ends), key=lambda end: -uses[end]))
+
+    def one_end(self, tokens: list[int]) -> list[int]:
+        return [self.eos if token in self.ends else token for token in tokens]
+
+    def written(self, output: list[int]) -> list[int]:
+        return [token for token in output if token != STOPPED]
+
+    def as_target(self, prefix: list[int], target: list[int]) -> list[int]:
+        """A target that begins with `prefix`. Without an end token, it must keep its length."""
+        return [*prefix, self.eos] if self.ends else [*prefix, *target[len(prefix) :]]
 
     def score(self, source: Any, target: list[int]) -> Ranking:
-        with self._time_limit("score"):
+        with self.time_limit("score"):
             result = self.user_score(source, list(target))
         if hasattr(result, "detach"):
             result = result.detach().cpu().float()
@@ -51,16 +71,25 @@ class Paths:
             )
         if max(target) >= logits.shape[1]:
             raise ValueError(f"score returned {logits.shape[1]} columns for token {max(target)}")
+        others = [end for end in self.ends[1:] if end < logits.shape[1]]
+        if others or self.given:
+            logits = logits.copy()  # the user may keep this table
+        if others:
+            logits[:, self.eos] = logits[:, [self.eos, *others]].max(1)
+            logits[:, others] = -np.inf
+        for t, token in enumerate(target[: self.given]):
+            logits[t] = -np.inf
+            logits[t, token] = 0
         return Ranking.of(logits, target)
 
     def generate(self, source: Any, prefix: list[int]) -> tuple[list[int], list[int]]:
         """The continuation up to its end token, and the first few tokens after that."""
-        with self._time_limit("generate"):
+        with self.time_limit("generate"):
             return self._split(self.user_generate(source, list(prefix)), "generate")
 
     def generate_together(self, sources: list[Any]) -> list[list[int]]:
         assert self.generate_batch
-        with self._time_limit("generate_batch"):
+        with self.time_limit("generate_batch"):
             outputs = plain(self.generate_batch(sources))
             outputs = list(outputs) if isinstance(outputs, Iterable) else []
             if len(outputs) != len(sources):
@@ -72,9 +101,10 @@ class Paths:
 
     def text(self, tokens: list[int]) -> str:
         """For people to read. An id that `decode` does not know is shown as a number."""
+        tokens = self.written(tokens)
         with contextlib.suppress(LookupError, OverflowError):
             if self.decode:
-                return str(self.decode(list(tokens)))
+                return str(self.decode(tokens))
         return " ".join(map(str, tokens))
 
     def name(self, token: int) -> str:
@@ -82,23 +112,24 @@ class Paths:
         return f"{word} {token}" + (f" ({self.text([token])!r})" if self.decode else "")
 
     def _split(self, result: Any, caller: str) -> tuple[list[int], list[int]]:
-        tokens, output = _ids(result, f"{caller}'s result"), []
+        tokens, output = token_ids(result, f"{caller}'s result"), []
         for token in tokens:
-            output.append(token)
-            if token == self.eos:
+            if token in self.ends:
+                output.append(self.eos)
                 break
+            output.append(token)
             if len(output) > LONGEST_OUTPUT:
                 raise ValueError(
-                    f"{caller} never ends: it gave no eos = {self.eos} in {LONGEST_OUTPUT:,} "
+                    f"{caller} never ends: it gave no end token in {LONGEST_OUTPUT:,} "
                     "tokens. Check eos, and give its loop a greatest length."
                 )
         after = []
         with contextlib.suppress(TypeError):  # padding need not be an id, and is often −100
             after = list(itertools.islice(tokens, PAST_THE_END))
-        return output, after
+        return output, self.one_end(after)
 
     @contextlib.contextmanager
-    def _time_limit(self, caller: str) -> Iterator[None]:
+    def time_limit(self, caller: str) -> Iterator[None]:
         # Unlike an alarm signal, this works on Windows and off the main thread.
         interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
         arguments = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(_Interrupted)
@@ -114,45 +145,6 @@ class Paths:
             ) from None
         finally:
             timer.cancel()
-
-
-def checked_pairs(pairs: Iterable[Any], eos: int) -> list[UserPair]:
-    checked = []
-    for index, pair in enumerate(itertools.islice(pairs, MOST_PAIRS)):
-        if not isinstance(pair, tuple | list) or len(pair) != 2:
-            raise ValueError(f"pairs[{index}] must be (source, target), but is {pair!r:.80}")
-        checked.append((pair[0], list(_ids(pair[1], f"the target of pairs[{index}]"))))
-    if not checked:
-        raise ValueError("pairs is empty: give some held-out (source, target) pairs")
-    for index, (_, target) in enumerate(checked):
-        if target[-1:] != [eos] or eos in target[:-1]:
-            raise ValueError(
-                f"the target of pairs[{index}] must end at its only eos = {eos}, with no start "
-                f"token and no padding, but is {target!r:.80}.{_likely_eos(checked, eos)}"
-            )
-    return checked
-
-
-def _likely_eos(pairs: list[UserPair], eos: int) -> str:
-    """An end token is said once in every target, and only padding comes after it."""
-    first = pairs[0][1]
-    for token in reversed(first):
-        if all(
-            target.count(token) == 1 and len(set(target[target.index(token) + 1 :])) <= 1
-            for _, target in pairs
-        ):
-            return "" if token == eos else f" Every target ends in {token}: try eos={token}."
-    return ""
-
-
-def _ids(tokens: Any, name: str) -> Iterator[int]:
-    problem = f"{name} must be a flat list of token ids, but is {tokens!r:.80}"
-    if not isinstance(tokens := plain(tokens), Iterable):
-        raise TypeError(problem)
-    for token in tokens:
-        if not hasattr(token, "__index__") or operator.index(token) < 0:
-            raise TypeError(problem)
-        yield operator.index(token)
 
 
 class _Interrupted(BaseException):

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..support.waiting import progress
-from .paths import Paths, UserPair
+from .pairs import UserPair
+from .paths import Paths
 from .ranking import Ranking
 
 
@@ -53,19 +54,17 @@ class Probe:
     after: dict[int, list[float]]  # for each number of true tokens
 
 
-def probe_runs(paths: Paths, pairs: list[UserPair]) -> list[ProbeRun]:
-    length = median_low(len(target) for _, target in pairs)
+def probe_runs(paths: Paths, pairs: dict[int, UserPair]) -> list[ProbeRun]:
+    length = median_low(len(target) for _, target in pairs.values())
     runs = []
-    for pair, (source, target) in enumerate(progress(pairs, "Probing")):
+    for pair, (source, target) in progress(pairs.items(), "Probing"):
         forced = paths.score(source, target)
         for k in sorted({0, length // 4, length // 2} & set(range(len(target)))):
             added, after_end = paths.generate(source, target[:k])
-            output = target[:k] + added
-            if supplied := paths.eos not in output and len(output) < len(target):
-                output.append(paths.eos)
+            output, supplied = completed(paths, target[:k] + added, target)
             # No longer than the target, since the model is known to accept that length.
             own = output[: len(target)]
-            history = [min(token, forced.vocabulary - 1) for token in own[:-1]] + [paths.eos]
+            history = paths.as_target([min(t, forced.vocabulary - 1) for t in own[:-1]], target)
             scores = forced if history == target else paths.score(source, history)
             choices = (
                 Divergence(t, own[t], scores.ahead_of(t, own[t])) for t in range(k, len(own))
@@ -75,6 +74,13 @@ def probe_runs(paths: Paths, pairs: list[UserPair]) -> list[ProbeRun]:
                 ProbeRun(pair, source, target, forced, k, output, after_end, supplied, disagreement)
             )
     return runs
+
+
+def completed(paths: Paths, output: list[int], target: list[int]) -> tuple[list[int], bool]:
+    """The output as it is compared with the target, and whether it had to be given an end."""
+    if paths.eos not in output and len(output) < len(target):
+        return [*output, paths.eos], True
+    return output if paths.ends else output[: len(target)], False
 
 
 def summarise(runs: list[ProbeRun]) -> Probe:

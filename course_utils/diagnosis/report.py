@@ -2,7 +2,7 @@
 
 import html
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
@@ -14,10 +14,11 @@ from .probe import Probe
 from .verdict import ADVICE
 
 FORMAT = 1
-CAVEAT = (
-    "These numbers compare each output with one reference. If your task has many right outputs, "
-    "an output can differ from the reference and still be right."
-)
+BUGS = {  # the graver one is first
+    "harness": "The code for training or scoring has a bug.",
+    "mismatch": "The model is not served as it was trained.",
+}
+CAVEAT = "An output can differ from its target and still be right."
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,26 @@ class Report:
     worst: list[WrongOutput] = field(default_factory=list)
     first_disagreement: Disagreement | None = None
     probe: Probe | None = None
+    reason: str = ""  # for a verdict that is not a bug
+    summary: list[str] = field(default_factory=list)  # the checks that are printed
+    greedy_success: float | None = None  # of a Hugging Face model, without its settings
+
+    def saying(self, *lines: str) -> "Report":
+        return replace(self, checks=[*self.checks, *lines], summary=[*self.summary, *lines])
+
+    def judged(self, verdict: str, reason: str) -> "Report":
+        checks = [line for line in [*self.checks, reason] if line not in ("", self.reason)]
+        return replace(self, verdict=verdict, reason=reason, checks=checks)
+
+    def with_findings(self, more: list[Finding]) -> "Report":
+        """A bug overrules any other verdict, and the findings that came with it."""
+        found = [*self.findings, *more]
+        for verdict in BUGS:
+            if any(each.verdict == verdict for each in found):
+                found = [each for each in found if each.verdict in (*BUGS, None)]
+                found.sort(key=lambda each: (each.verdict != verdict, each.verdict is None))
+                return replace(self.judged(verdict, ""), findings=found)
+        return replace(self, findings=found)
 
     @property
     def evidence(self) -> list[str]:
@@ -79,6 +100,8 @@ class Report:
         if self.probe is None:
             raise ValueError(f"There is no probe to plot. {self.evidence[-1]}")
         title = f"Forced, {self.forced_accuracy:.0%} right; self-fed, {self.self_fed_accuracy:.0%}"
+        if self.greedy_success not in (None, self.success):
+            title = "With plain greedy decoding"
         return probe_curves(self.probe, title)
 
     def to_json(self) -> str:
@@ -91,26 +114,34 @@ class Report:
 
     def _sections(self) -> list[tuple[str, list[str], bool]]:
         """Each has a heading and items, and says whether their line breaks matter."""
+        shown = 1 if self.verdict in BUGS else None
         sections = [
             *(
                 (f"Found: {f.name}", [f.evidence, f"Next: {f.advice}"], False)
                 for f in self.findings
             ),
             ("First disagreement", [str(d) for d in [self.first_disagreement] if d], True),
-            ("Checked", self.checks, False),
-            ("Furthest from their targets", list(map(str, self.worst)), True),
+            ("Measured", self.summary, False),
             ("Next", [self.advice] * (self.verdict in ADVICE), False),
+            # After a bug, one example is enough. Otherwise the reader must judge the outputs.
+            ("Furthest from the target", list(map(str, self.worst[:shown])), True),
         ]
         return [section for section in sections if section[1]]
 
+    def _meaning(self) -> str:
+        return BUGS.get(self.verdict) or f"No bug was found. {self.reason}"
+
+    def _caveat(self) -> list[str]:
+        return [CAVEAT] if self.worst and self.verdict not in BUGS else []
+
     def __repr__(self) -> str:
-        parts = [f"Verdict: {self.verdict}"]
+        parts = [f"Verdict: {self.verdict}\n{self._meaning()}"]
         for heading, items, _ in self._sections():
             parts.append("\n".join([heading, *(f"- {item}" for item in items)]))
-        return "\n\n".join(parts + [CAVEAT] * bool(self.worst))
+        return "\n\n".join(parts + self._caveat())
 
     def _repr_html_(self) -> str:
-        page = f"<p><b>Verdict: {self.verdict}</b></p>"
+        page = f"<p><b>Verdict: {self.verdict}</b><br>{html.escape(self._meaning())}</p>"
         for heading, items, is_verbatim in self._sections():
             texts = [html.escape(item) for item in items]
             if is_verbatim:
@@ -118,7 +149,8 @@ class Report:
             else:
                 body = "<ul>" + "".join(f"<li>{text}</li>" for text in texts) + "</ul>"
             page += f'<p style="margin:0.6em 0 0"><b>{heading}</b></p>{body}'
+        page += "".join(f"<p>{line}</p>" for line in self._caveat())
         if self.probe:
-            page += self.plot().img() + f"<p>{CAVEAT}</p>" * bool(self.worst)
+            page += self.plot().img()
         # The classes keep a dollar sign in a user's text from opening a formula.
         return f'<div class="mathjax_ignore tex2jax_ignore" style="line-height:1.5">{page}</div>'

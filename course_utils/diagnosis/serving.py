@@ -6,7 +6,7 @@ from statistics import fmean
 from ..support.waiting import progress
 from .findings import Broken, Finding, finding
 from .paths import Paths
-from .probe import ProbeRun
+from .probe import ProbeRun, completed
 
 BATCH = 8
 
@@ -23,8 +23,8 @@ def check_no_leak(runs: list[ProbeRun]) -> None:
     if len(odd) >= 3 and len(helped) > 0.9 * len(odd):
         raise Broken(
             "target-reaches-generate",
-            f"True tokens reach generate: in {len(helped)} runs it carries on as if it had been "
-            "fed the target, where score on its own prefix says something else.",
+            f"In {len(helped)} runs, generate writes true tokens that the model would not choose. "
+            "So it has seen the target.",
         )
 
 
@@ -34,9 +34,8 @@ def runs_past_end(paths: Paths, free: list[ProbeRun]) -> Iterator[Finding]:
     if going_on:
         yield finding(
             "runs-past-end",
-            f"In {len(going_on)} of {len(free)} outputs, generate says the end token and goes on, "
-            f"as with {paths.text(going_on[0].after_end)!r}. The other checks cut each output at "
-            "its end token.",
+            f"In {len(going_on)} of {len(free)} outputs, generate writes the end token and goes "
+            f"on. One goes on with {paths.text(going_on[0].after_end)!r}.",
         )
 
 
@@ -70,11 +69,13 @@ def batch_changes_output(paths: Paths, free: list[ProbeRun]) -> Iterator[Finding
         len({len(new) for _, new in changed.values()}) == 1 and not alone
     ):
         name, sign = "batch-ends-together", " They begin as before, and all stop at one length."
+    if alone:
+        sign += f" {alone} of them also change in a batch of one."
     run, output = changed[min(changed)]
     yield finding(
         name,
-        f"In a batch of short sources and the longest, {len(changed)} of {len(batch)} outputs "
-        f"change; in a batch of one, {alone} of those do.{sign} For pairs[{run.pair}], "
+        f"{len(changed)} of {len(batch)} outputs change in a batch of short and long sources."
+        f"{sign} For pairs[{run.pair}], "
         f"{paths.text(run.output)!r:.120} becomes {paths.text(output)!r:.120}.",
     )
 
@@ -85,10 +86,11 @@ def _begins(run: ProbeRun, output: list[int]) -> bool:
 
 def _has_changed(paths: Paths, run: ProbeRun, output: list[int]) -> bool:
     """Beyond a near tie, which the rounding in a batch can tip."""
-    if paths.eos not in output and len(output) < len(run.target):
-        output = [*output, paths.eos]
+    output, _ = completed(paths, output, run.target)
     both = zip(output, run.output, run.target, strict=False)
     t = next((t for t, (new, old, _) in enumerate(both) if new != old), None)
     if t is None or run.disagreement:
         return t is not None
-    return bool(paths.score(run.source, [*output[:t], paths.eos]).ahead_of(t, output[t]))
+    return bool(
+        paths.score(run.source, paths.as_target(output[:t], run.target)).ahead_of(t, output[t])
+    )

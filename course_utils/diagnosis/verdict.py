@@ -23,19 +23,16 @@ LOST = 0.4  # it rejoins the reference less than this share of what the control 
 STANDARD_ERRORS = 3  # chance alone goes further about 3 times in 1,000
 PLAUSIBLE = 0.02  # a probability at which the model had allowed for the true token
 LIKE_THE_NULL = (
-    "But the references look like samples of this very model, and a perfect model of a random "
-    "source would leave them in the same way. Pass is_right to say which outputs are wrong."
+    "The targets look like samples of this very model, so even a perfect model could have this "
+    "gap. Pass is_right to say which outputs are wrong."
 )
 
 ADVICE = {
-    "weak-model": "The model makes many errors even when it is forced, so changing what "
-    "it is fed will not cure it. If the reference is the only right output, the model needs more "
-    "training, more data or more weights. If other outputs are right too, pass is_right.",
-    "healthy": "If outputs are still bad in use, compare your reported score with the self-fed "
-    "accuracy here, and check that these pairs resemble real inputs.",
-    "inconclusive": "No check found a bug. Read the outputs that are furthest from their "
-    "targets: if they are acceptable, the model is acceptable too. More pairs may give a clearer "
-    "verdict. If a source has several right outputs, set is_right to a function that checks them.",
+    "weak-model": "Train for longer, or use more data or a larger model. If outputs that differ "
+    "from the target can be right too, pass is_right.",
+    "healthy": "If outputs are still bad in use, check that these pairs are like the real inputs.",
+    "inconclusive": "Read the outputs below, and decide whether they are acceptable. If a source "
+    "has several right outputs, pass is_right. More pairs may also give a clearer verdict.",
 }
 
 
@@ -98,14 +95,15 @@ def looks_like_its_own_samples(free: list[ProbeRun]) -> bool:
 def is_right(paths: Paths, run: ProbeRun) -> bool:
     if paths.is_right is None:
         return run.output == run.target
-    return bool(paths.is_right(run.source, list(run.output), list(run.target)))
+    return bool(paths.is_right(run.source, paths.written(run.output), list(run.target)))
 
 
 def judge(paths: Paths, runs: list[ProbeRun], right: list[bool]) -> Judgement:
     """`right` holds the verdict on each free run."""
     free = [run for run in runs if run.k == 0]
     if len(free) < FEWEST_PAIRS:
-        return Judgement("inconclusive", f"The probe needs at least {FEWEST_PAIRS} pairs.")
+        reason = f"A verdict needs {FEWEST_PAIRS} usable pairs, and there are only {len(free)}."
+        return Judgement("inconclusive", reason)
     others = [r for r, ok in zip(free, right, strict=True) if ok and r.output != r.target]
     if paths.is_right and fmean(right) >= 1 - 2 * SMALL:
         return Judgement("healthy", "Nearly all its outputs are right.")
@@ -123,47 +121,44 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
     own = rejoined([(run.output, run.target) for run in free])
     control = rejoined([(run.forced.best, run.target) for run in free])
     after = (
-        "Its outputs leave the reference only at their very end."
+        "Its outputs differ from the targets only at their very end."
         if np.isnan(own)
-        else f"We aligned the tokens that follow the first error. A self-fed run gets {own:.0%} of "
-        f"them right, and a forced run gets {control:.0%} right."
+        else f"After its first error, the model gets {own:.0%} of the remaining tokens right. "
+        f"With teacher forcing, it gets {control:.0%} right."
     )
     if errors + size <= SMALL and success >= 0.75:
         return Judgement("healthy", "Its outputs are good, forced and self-fed.")
     if errors <= POOR and size >= max(SMALL, MUCH_WORSE * errors, margin):
         if not own < LOST * control:
-            others = "A good paraphrase could do the same, and so could a perfect model."
+            others = "A good output in other words could do the same."
             return Judgement("inconclusive", f"{after} {others}")
         if not is_only_answer and looks_like_its_own_samples(free):
-            return Judgement("inconclusive", f"{after} {LIKE_THE_NULL}")
-        found = finding("compounding", f"One error leads to more errors. {after}")
-        return Judgement("exposure-bias", "The model is much worse on its own prefixes.", [found])
+            return Judgement("inconclusive", LIKE_THE_NULL)
+        found = finding("compounding", after)
+        return Judgement("exposure-bias", "One error leads to more errors.", [found])
     slips = []
     if errors <= POOR and by_position.size >= max(SMALL, 2 * size, by_position.margin):
         fates = [fate for run in free for _, fate in line_up(run.output, run.target)]
         slips.append(
             finding(
                 "slips-out-of-line",
-                f"In total, the outputs leave out {fates.count('missing')} tokens and add "
-                f"{fates.count('extra')}, which moves correct tokens to wrong positions. "
-                f"{after}",
+                f"The outputs leave out {fates.count('missing')} tokens and add "
+                f"{fates.count('extra')}. This moves right tokens to wrong positions.",
             )
         )
     # Open-ended text is also hard to guess when forced, but self-fed it matches next to nothing.
     if size + margin < min(errors, 1 - errors) * MUCH_WORSE:
         return Judgement(
-            "weak-model", "Most of its errors are there with a true prefix too.", slips
+            "weak-model", "The model makes most of its errors even when it is forced.", slips
         )
     if errors > POOR:
         return Judgement(
             "inconclusive",
-            "It is far from the reference when forced, and further when self-fed. Even a very good "
-            "model of open-ended text looks like that.",
+            "Its outputs are far from the targets. That is normal if many outputs are right.",
         )
     return Judgement(
         "inconclusive",
-        "The gap that remains after alignment is too small to show its cause. See whether the gap "
-        "shrinks with more training.",
+        "The gap after alignment is too small to show its cause.",
         slips,
     )
 
@@ -177,14 +172,10 @@ def _where_many_are_right(
     if len(wrong) >= 5 and control > POOR and own < LOST * min(control, forced):
         found = finding(
             "compounding",
-            "One error leads to more errors. "
-            f"After its first difference from the reference, a wrong output has {own:.0%} of the "
-            f"remaining tokens. A right output has {control:.0%}, and a forced run has "
-            f"{forced:.0%}.",
+            f"After its first difference from the target, a wrong output has {own:.0%} of the "
+            f"remaining tokens. A right output has {control:.0%}.",
         )
-        return Judgement(
-            "exposure-bias", "Its wrong outputs do not return to the reference.", [found]
-        )
+        return Judgement("exposure-bias", "One error leads to more errors.", [found])
     latest = max(run.k for run in runs)
     helped = fmean(is_right(paths, run) for run in runs if run.k == latest)
     reason = (

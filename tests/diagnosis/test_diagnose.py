@@ -139,7 +139,7 @@ def test_the_report_holds_the_evidence_the_plot_and_the_advice():
     for k, accuracy in report.probe.after.items():
         assert accuracy[k] == report.probe.forced[k]
         assert accuracy[9] < report.probe.forced[9] - 0.1
-    assert "with one reference" in str(report) and report.advice in str(report)
+    assert "still be right" in str(report) and report.advice in str(report)
     assert "<img" in report._repr_html_()
 
 

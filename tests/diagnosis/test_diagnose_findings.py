@@ -3,6 +3,7 @@
 import itertools
 import random
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -168,6 +169,14 @@ CASES = [
     ("not-repeatable", served(lambda s, said: 10 + next(CALLS) % 7)),
     ("sees-its-own-token", {"score": lambda s, y: [row_for(token) for token in y]}),
     ("sees-the-future", {"score": lambda s, y: [row_for(token) for token in [*y[1:], EOS]]}),
+    ("mask-leaks", {"score": lambda s, y: scoring(reverser)(s, y) + 0.1 * np.eye(SIZE)[y]}),
+    (
+        "first-token-not-forced",
+        {
+            "pairs": [(source, [5, *target]) for source, target in examples()],
+            **model(lambda s, said: reverser(s, said[1:]) if said else 6),
+        },
+    ),
     ("target-reaches-generate", {"score": scoring(erring(0.2))}),
     (
         "unknown-tokens",
@@ -184,7 +193,7 @@ CASES = [
         },
     ),
     ("predictions-displaced", model(lambda s, said: reverser(s, [0, *said]))),
-    ("predictions-displaced", model(lambda s, said: said[-1] if said else 1)),
+    ("copies-its-input", model(lambda s, said: said[-1] if said else 1)),
     ("ignores-source one-output", model(lambda s, said: reverser([11, 12, 13] * 3, said))),
     ("one-output parts-at-first-token", served(lambda s, said: reverser([11, 12] * 8, said))),
     ("never-predicts-end", {"score": scoring(reverser, no_end), **served(banned=lambda _: [EOS])}),
@@ -236,7 +245,9 @@ def test_a_fault_is_named_and_nothing_else_is(expected, fault):
 
 
 def test_every_finding_has_a_case_and_a_row_in_the_manual():
-    assert {name for expected, _ in CASES for name in expected.split()} == set(FAULTS)
+    tests = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("test_*.py"))
+    assert {name for expected, _ in CASES for name in expected.split()} <= set(FAULTS)
+    assert not [name for name in FAULTS if f'"{name}' not in tests]
     page = (layout.ROOT / "docs/diagnose.md").read_text(encoding="utf-8")
     assert set(FAULTS) <= set(re.findall(r"`([a-z0-9-]+)`", page))
 
