@@ -31,7 +31,7 @@ CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 PATIENCE = 4  # seconds to wait for that index
 UNFINISHED = "unfinished"
 UNIT_1_ONLY = "unit 1 only"
-AFTER_UNIT_1 = {"torch", "rdkit"}
+AFTER_UNIT_1 = {"torch", "rdkit", "peft"}  # peft would bring torch
 LONGEST_WINDOWS_FOLDER = 67  # with torch's deepest file, that makes Windows's 259 characters
 # The extras of pyproject.toml that a command needs.
 EXTRAS = {
@@ -41,7 +41,7 @@ EXTRAS = {
     "publish": ["teach"],
     "bench": ["teach"],
     "site": ["teach", "site"],
-    "test": ["teach", "site", "dev"],
+    "test": ["teach", "site", "dev", "pretrained"],
 }
 # Behind an open lesson (one worker), what the lessons import comes first, and the rest gives way.
 COMPILE = """
@@ -295,6 +295,8 @@ def main(arguments):
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit("Set-up failed: %s" % error)
     if testing:
+        # Lesson 14 then skips its optional model, unless that is already on this computer.
+        os.environ.setdefault("HF_HUB_OFFLINE", "1")
         command = ["pytest", "-n", "auto", "--maxprocesses", "4"] + arguments[1:]
     else:
         command = ["course_utils.cli"] + (arguments or ["start", os.path.join(ROOT, "work")])

@@ -67,7 +67,7 @@ def check_arguments(needed: dict[str, Any], optional: dict[str, Any], timeout: A
     for name, function in (needed | given).items():
         if not callable(function):
             raise TypeError(f"{name} must be a function, but is {function!r:.80}")
-    if not isinstance(timeout, Real) or not timeout > 0:
+    if not isinstance(timeout, Real) or not float(timeout) > 0:
         raise ValueError(f"timeout must be a number of seconds above 0, but is {timeout!r:.80}")
 
 
@@ -116,8 +116,8 @@ def _conclude(report: Report, paths: Paths, runs: list[ProbeRun]) -> Report:
     found += [*serving.runs_past_end(paths, free), *partings]
     first = None
     if partings:
-        run = min((run for run in runs if run.disagreement), key=lambda run: run.k)
-        first = run.disagreement and described(paths, run, run.disagreement)
+        earliest = sorted(runs, key=lambda run: run.k)
+        first = next(described(paths, r, r.disagreement) for r in earliest if r.disagreement)
     else:
         checks.append("The two paths agree on the same prefix.")
     if paths.generate_batch:

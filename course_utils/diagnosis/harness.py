@@ -47,7 +47,7 @@ def check_blind_to_future(paths: Paths, pairs: list[UserPair]) -> str:
         for t, changed, fault in _changes(paths, target, [*tokens, *range(scores.vocabulary)[:3]]):
             after = paths.score(source, changed)
             least = FAINTEST + 10 * noise if len(changed) == len(target) else OTHER_LENGTH
-            if (moved := after.distance(scores, t + 1)) <= max(least, 2 * scores.rounding):
+            if (moved := after.distance(scores, t + 1)) <= max(least, scores.rounding):
                 continue
             if not _is_faint(moved, scores, after, t + 1):
                 raise fault

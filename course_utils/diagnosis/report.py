@@ -15,7 +15,7 @@ from .verdict import ADVICE
 
 FORMAT = 1
 BUGS = {  # the graver one is first
-    "harness": "The code for training or scoring has a bug.",
+    "harness": "The code around the model has a bug.",
     "mismatch": "The model is not served as it was trained.",
 }
 CAVEAT = "An output can differ from its target and still be right."

@@ -314,14 +314,15 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# The next cell takes about fifteen seconds. It gives `diagnose` a list of held-out **pairs**, each made
-# of a source and its target. The report begins with its conclusion, or **verdict**. A gap of 22 ± 4
-# points means that the true gap probably lies between 18 and 26.
+# The next cell takes about fifteen seconds. It gives `diagnose` a list of held-out **pairs**. Each
+# pair is a source and its target. Read the report in this order.
 #
-# In the outputs, look at what follows the first wrong
-# digit. In the plot, each dashed line shows the accuracy after a different number of true tokens.
-# Compare these lines with the control. The lines meet at the last step, where the target is always
-# the end token.
+# 1. The first line is the conclusion, which we call the **verdict**.
+# 2. *Found* says what is wrong, and what to do next.
+# 3. *Measured* gives the numbers. A gap of 22 ± 4 points is probably between 18 and 26.
+# 4. Some wrong outputs follow. Look at the digits after the first wrong digit.
+#
+# In the plot, the solid line is the control. Each dashed line is one run of the probe.
 
 # %%
 # demo: trains a model
@@ -343,7 +344,7 @@ diagnose(known.score, known.generate, known.pairs, eos=models.END, decode=known.
 # | `inconclusive` | The evidence is unclear. For example, the outputs may be right but use different words. |
 #
 # If you have a function that checks a whole output, pass it as `is_right=`. Then fewer cases are
-# inconclusive. `diagnose` never sees the reported score, so you must answer question 1 yourself.
+# inconclusive. To answer question 1 too, pass the owner's accuracy, as in `reported=0.97`.
 #
 # ### Exercise: score the probe
 #
@@ -577,10 +578,11 @@ if gpt:
 # `gpt.eval()` to switch dropout off.
 #
 # `diagnose_hugging_face` writes both paths for you. It takes a Hugging Face model, its
-# tokenizer, and pairs of texts. `settings` holds the options
-# that you use for generation. The option below lowers the probability of tokens that have already
-# occurred. **What will it do to a list with commas?** If the two paths first differ at a repeated
-# token, the report will say `parts-at-repeat`.
+# tokenizer, and pairs of texts. `settings` holds your options for generation. The model is run
+# with and without them, and the report names any option that does harm.
+#
+# The option below makes a token less likely if it has already occurred. **What will it do to a list
+# with commas?**
 
 # %%
 # demo
@@ -590,8 +592,7 @@ if gpt:
     print(diagnose_hugging_face(gpt, tokenizer, texts, eos=twenty, settings=settings))
 
 # %% [markdown]
-# These outputs have so many extra tokens that their aligned accuracy is 0%. That is why the aligned gap
-# is 100 points. Now try a model of your own.
+# The list needs its commas, so the option does harm here. Now try a model of your own.
 #
 # ## Self-test
 

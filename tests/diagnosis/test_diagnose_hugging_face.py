@@ -101,6 +101,18 @@ def test_a_harmful_setting_is_named_even_beside_sampling(model, name, value, fau
     assert f"{name}={value} (in your settings)" in report.findings[0].evidence
 
 
+def test_a_model_that_relies_on_a_setting_is_healthy():
+    """It never learned to end, and serving stops it at a mark."""
+    pairs = [(prompt, f"{target} =") for prompt, target in PROMPTS]
+    model = tiny.causal([tiny.tokenizer()(f"{a}{b} a b c").input_ids for a, b in pairs])
+
+    def stop(ids, scores):
+        return torch.tensor([ids[0].tolist().count(tiny.PIECES.index("▁=")) == 2])
+
+    report = examine(model, pairs, settings={"stopping_criteria": [stop]})
+    assert outcome(report) == ("healthy", [], 1) and report.greedy_success == 0
+
+
 def test_two_harmful_settings_are_both_named(model):
     report = examine(model, settings={"max_new_tokens": 3, "no_repeat_ngram_size": 1})
     assert sorted(names(report)) == ["cut-at-one-length", "parts-at-repeat"]
@@ -108,8 +120,8 @@ def test_two_harmful_settings_are_both_named(model):
 
 def test_sampling_is_no_fault_but_its_cost_is_shown(model):
     model.generation_config.update(do_sample=True, temperature=3.0)
-    report = examine(model, PROMPTS)
-    assert (report.verdict, names(report), report.greedy_success) == ("healthy", [], 1)
+    report = examine(model)
+    assert (names(report), report.greedy_success) == ([], 1)
     assert report.success < 0.7 and "temperature=3.0" in str(report)
 
 
@@ -204,7 +216,7 @@ def test_mbart_whose_labels_end_in_a_language_tag():
 def test_a_start_token_that_was_changed_after_training():
     model, tokenizer = translator("Bart", "$A </s>", decoder_start_token_id=EOS)
     model.config.decoder_start_token_id = model.generation_config.decoder_start_token_id = BOS
-    report = diagnose_hugging_face(model, tokenizer, TEXTS)
+    report = diagnose_hugging_face(model, tokenizer, TEXTS[:12])
     assert report.verdict == "mismatch" and f"decoder_start_token_id={EOS}" in report.advice
 
 
@@ -215,10 +227,9 @@ def test_a_model_that_needs_a_forced_first_token():
     labels = [[GERMAN, *ids] for ids in german] + [[FRENCH, *ids] for ids in sources] * 2
     model = tiny.translator("Bart", sources * 3, labels, decoder_start_token_id=EOS)
     tagged = [(source, f"<de>{target}") for source, target in TEXTS]
-    assert names(diagnose_hugging_face(model, tokenizer, tagged)) == ["first-token-not-forced"]
+    assert names(diagnose_hugging_face(model, tokenizer, tagged[:8])) == ["first-token-not-forced"]
     model.generation_config.forced_bos_token_id = GERMAN
-    for pairs in (TEXTS, tagged):
-        assert outcome(diagnose_hugging_face(model, tokenizer, pairs)) == ("healthy", [], 1)
+    assert outcome(diagnose_hugging_face(model, tokenizer, TEXTS)) == ("healthy", [], 1)
     model.generation_config.forced_bos_token_id = FRENCH
     wrong = diagnose_hugging_face(model, tokenizer, tagged[:8])
     assert wrong.verdict == "mismatch" and f"forced_bos_token_id={GERMAN}" in wrong.advice

@@ -1,6 +1,9 @@
-"""`diagnose` on models that we did not write. They need the `pretrained` extra, and a download."""
+"""`diagnose` on models that we did not write. They need a download."""
+
+import os
 
 import pytest
+import transformers
 
 from course_utils import diagnose_hugging_face
 
@@ -24,9 +27,13 @@ COUNTS = [
 ]
 
 
-def load(name, kind):
-    transformers = pytest.importorskip("transformers")
-    model = getattr(transformers, kind).from_pretrained(name)
+def load(name, kind, **options):
+    try:
+        model = getattr(transformers, kind).from_pretrained(name, **options)
+    except OSError:
+        if os.environ.get("HF_HUB_OFFLINE") == "1":
+            pytest.skip(f"set HF_HUB_OFFLINE=0 to download {name}")
+        raise
     return model, transformers.AutoTokenizer.from_pretrained(name)
 
 
@@ -47,7 +54,7 @@ def test_an_encoder_decoder():
         assert names(diagnose_hugging_face(*t5, few, settings=settings)) == [fault]
     assert "unknown-tokens" in names(diagnose_hugging_face(*t5, [("three rivers", "tři řeky")]))
     model.generation_config.decoder_start_token_id = 1
-    assert "start token" in str(diagnose_hugging_face(*t5, few)).split("Checked")[0]
+    assert "decoder_start_token_id=0" in diagnose_hugging_face(*t5, few).findings[0].advice
     model.train()
     assert names(diagnose_hugging_face(*t5, few)) == ["not-repeatable"]
 
@@ -59,7 +66,8 @@ def test_a_causal_model():
     saved.do_sample, saved.temperature = True, 0.7
     sound = diagnose_hugging_face(*gpt, COUNTS, eos=eos)
     assert (sound.verdict, sound.findings) == ("healthy", [])
-    assert "temperature=0.7" in sound.evidence[0] and model.generation_config is saved
+    assert sound.greedy_success == 1 and model.generation_config is saved
+    saved.do_sample, saved.temperature = False, None
     few = COUNTS[::3]
     for settings, fault in [
         ({"repetition_penalty": 2.0}, "parts-at-repeat"),
@@ -72,3 +80,25 @@ def test_a_causal_model():
         assert names(diagnose_hugging_face(*gpt, few, eos=eos, batches=True)) == faults
     with pytest.raises(TypeError, match=r"pairs\[1\] must be two texts"):
         diagnose_hugging_face(*gpt, [COUNTS[0], ("a", [1, 2])])
+
+
+def test_near_ties_in_bfloat16():
+    gpt = load("distilbert/distilgpt2", "AutoModelForCausalLM", dtype="bfloat16")
+    stories = [(source.partition(": ")[2], " And so it went on" * 5) for source, _ in ERRANDS[:8]]
+    report = diagnose_hugging_face(*gpt, stories)
+    assert report.first_disagreement is None and "paths agree" in " ".join(report.checks)
+
+
+def test_a_chat_model():
+    chat = load("HuggingFaceTB/SmolLM2-135M-Instruct", "AutoModelForCausalLM", dtype="float32")
+    capitals = {"France": "Paris", "Italy": "Rome", "Japan": "Tokyo", "Peru": "Lima"}
+    pairs = [
+        (
+            [{"role": "user", "content": f"What is the capital of {country}?"}],
+            f"The capital of {country} is {city}.",
+        )
+        for country, city in capitals.items()
+    ]
+    assert names(diagnose_hugging_face(*chat, pairs)) == []
+    bare = diagnose_hugging_face(*chat, pairs, serving_prompt=lambda said: said[0]["content"])
+    assert (bare.verdict, names(bare)) == ("mismatch", ["prompts-differ"])

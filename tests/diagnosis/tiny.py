@@ -80,4 +80,4 @@ def translator(family, sources, labels, **ids):
         **ids,
     )
     kind = getattr(transformers, f"{family}ForConditionalGeneration")
-    return trained(kind, config, collated(sources, labels))
+    return trained(kind, config, collated(sources, labels), steps=80)

@@ -88,7 +88,7 @@ def _encoders(calls: Pretrained, tokenizing: Tokenizing) -> list[Callable[..., A
     """The usual ways to tokenize a pair."""
     if tokenizing.is_causal:
         return [tokenizing.joined, tokenizing.apart]
-    tag = calls.serving.values.get("forced_bos_token_id")
+    tag: Any = calls.serving.values.get("forced_bos_token_id")
 
     def tagged(prompt: Any, answer: str) -> tuple[list[int], list[int]]:
         source, target = tokenizing.apart(prompt, answer)

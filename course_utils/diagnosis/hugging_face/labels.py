@@ -61,7 +61,7 @@ def _rows(batch: Any, model: Any, tokenizing: Tokenizing) -> Iterator[LabelRow]:
         if is_causal:
             yield LabelRow(source, ids[:-1], wanted[1:], padding[1:])
         else:
-            start = getattr(model.config, "decoder_start_token_id", None)
+            start: Any = getattr(model.config, "decoder_start_token_id", None)
             read = decoder_inputs[n] if decoder_inputs else [start, *wanted[:-1]]
             padding = _padding(wanted, tokenizing)
             padding[0] &= any(row[0] != wanted[0] for row in labels)  # T5 starts with a pad token
