@@ -7,7 +7,7 @@ from typing import Any
 from ..models.alignment import edit_distance
 from .paths import Paths
 from .probe import Divergence, ProbeRun
-from .report import Disagreement, Report, WrongOutput
+from .report import BUGS, Disagreement, Report, WrongOutput
 from .verdict import gap, is_right
 
 WORST = 3
@@ -24,7 +24,7 @@ def measured(report: Report, paths: Paths, free: list[ProbeRun]) -> Report:
         f"{sum(right)} of {len(free)} outputs are right.",
         f"Token accuracy is {forced:.0%} forced, and {self_fed:.0%} self-fed.",
     ]
-    if by_position.size or aligned.size:
+    if (by_position.size or aligned.size) and report.verdict not in BUGS:
         lines.append(f"After alignment, the gap is {aligned}.")
     if abs(said - true) > true / 10:
         lines.append(f"On average, an output has {said:.1f} tokens, and a target has {true:.1f}.")

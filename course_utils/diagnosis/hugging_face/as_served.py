@@ -49,13 +49,12 @@ def _faults(
     comparer: Comparer, greedy: list[ProbeRun], served: list[ProbeRun], differences: dict[str, Any]
 ) -> Iterator[Finding]:
     right, before = comparer.right(served), comparer.right(greedy)
-    effect = f"{len(_changed(greedy, served))} of {len(greedy)} outputs change"
-    if right != before:
-        effect += f". With plain greedy decoding {before} are right, and with this, {right}."
+    plain = "plain greedy decoding" + " and the prompt of training" * (PROMPT in differences)
+    effect = f"As served, {right} outputs are right. With {plain}, {before} are right."
+    if right == before:
+        effect = f"The outputs are further from their targets than with {plain}."
     is_worse = comparer.is_worse(greedy, served)
     causes = comparer.causes(greedy, served, differences) if is_worse else []
-    if right == before:
-        effect += ", and they are further from their targets." if is_worse else "."
     for name in causes:
         yield comparer.blame(name, differences[name], effect, served)
     # These two are differences from training, so they are worth a word even if they do no harm.
