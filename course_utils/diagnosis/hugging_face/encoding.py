@@ -10,7 +10,7 @@ from ..pairs import end_tokens, token_ids
 from .settings import ServingSettings
 
 PLACEHOLDER = "WHERE-THE-ANSWER-GOES"
-TextPair = tuple[Any, str]  # the source is a text or a list of messages
+AnsweredSource = tuple[Any, str]  # the source is a text or a list of messages
 
 
 class Templated(str):
@@ -19,7 +19,7 @@ class Templated(str):
     closing = ""  # what the template puts between the answer and its end token
 
 
-def read_pair(index: int, pair: Any) -> TextPair:
+def read_pair(index: int, pair: Any) -> AnsweredSource:
     if _is_chat(pair) and len(pair) > 1 and pair[-1]["role"] == "assistant":
         return list(pair[:-1]), pair[-1]["content"]
     is_pair = isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[1], str)
@@ -55,7 +55,7 @@ class Tokenizing:
         cls,
         model: Any,
         tokenizer: Any,
-        texts: list[TextPair],
+        texts: list[AnsweredSource],
         eos: list[int],
         serving: ServingSettings,
     ) -> "Tokenizing":
@@ -121,7 +121,7 @@ class Tokenizing:
         source = whole[:shared] if isinstance(prompt, str) else self.ids(prompt)
         return source, self._ended(whole[shared:])
 
-    def notes(self, texts: list[TextPair], serving_prompt: Any) -> list[str]:
+    def notes(self, texts: list[AnsweredSource], serving_prompt: Any) -> list[str]:
         prompt = serving_prompt(texts[0][0]) if serving_prompt else texts[0][0]
         if not (isinstance(prompt, str) and self._gets_second_start(prompt)):
             return []

@@ -8,13 +8,13 @@ from typing import Any
 from ...models.tokens import Prompt
 from ..pairs import HeldOut, UserPair, flaw
 from .calls import Pretrained
-from .encoding import TextPair, Tokenizing, as_chat
+from .encoding import AnsweredSource, Tokenizing, as_chat
 
 TRIED = 6  # pairs on which the forms are compared
 MUCH_LOWER = 0.7  # a guess must bring the loss below this share of the stated form's loss
 
 
-class Asked(Prompt):
+class TwoPrompts(Prompt):
     """A prompt's ids in training, with the user's own source and its ids in serving."""
 
     def __init__(self, given: Any, ids: list[int], served: list[int]) -> None:
@@ -44,7 +44,7 @@ class Encoded:
 def encode_as_trained(
     calls: Pretrained,
     tokenizing: Tokenizing,
-    texts: list[TextPair],
+    texts: list[AnsweredSource],
     training_prompt: Callable[[Any], Any] | None,
     serving_prompt: Callable[[Any], Any] | None,
 ) -> Encoded:
@@ -59,7 +59,7 @@ def encode_as_trained(
             if why := _flaw(calls, tokenizing, [ids, served[index]], target):
                 dropped[index] = why
             else:
-                usable[index] = Asked(given, ids, served[index]), target
+                usable[index] = TwoPrompts(given, ids, served[index]), target
         return HeldOut(usable, dropped)
 
     @cache
@@ -120,7 +120,7 @@ def _guesses(form: TrainingForm, tokenizing: Tokenizing, source: Any) -> Iterato
         )
 
 
-def _decoder_start(calls: Pretrained, texts: list[TextPair]) -> int:
+def _decoder_start(calls: Pretrained, texts: list[AnsweredSource]) -> int:
     """The token that the model puts in front of its labels when it is trained."""
     import torch
 

@@ -28,7 +28,7 @@ class LabelRow:
 def check_labels(batch: Any, model: Any, tokenizing: Tokenizing) -> list[Finding]:
     rows = list(_rows(batch, model, tokenizing))
     if shift := _wrong_shift(rows):
-        return [shift, *_doubled_start(rows, tokenizing)]  # the other checks rely on the shift
+        return [shift]  # the other checks rely on the shift
     checks = (_lacking_end, _counted_padding, _empty, _doubled_start, _counted_prompt)
     return [found for check in checks for found in check(rows, tokenizing)]
 
