@@ -40,7 +40,7 @@ def check_repeatable(paths: Paths, pairs: list[UserPair]) -> str:
 def check_blind_to_future(paths: Paths, pairs: list[UserPair]) -> str:
     """Row t predicts target[t], so it must not move when target[t] or a later token does."""
     tokens = sorted({token for _, target in pairs for token in target})
-    faint = 0.0
+    faint, first = 0.0, None
     for source, target in progress(pairs[:SAMPLE], "Changing the targets"):
         scores = paths.score(source, target)
         noise = paths.score(source, target).distance(scores, len(target))
@@ -49,8 +49,9 @@ def check_blind_to_future(paths: Paths, pairs: list[UserPair]) -> str:
             least = FAINTEST + 10 * noise if len(changed) == len(target) else OTHER_LENGTH
             if (moved := after.distance(scores, t + 1)) <= max(least, scores.rounding):
                 continue
+            first = first or fault  # with no mask, the future may show less than a row's own token
             if not _is_faint(moved, scores, after, t + 1):
-                raise fault
+                raise first
             faint = max(faint, moved)
     if faint:
         raise Broken(

@@ -106,6 +106,13 @@ def test_a_mask_that_leaks_a_little(size, ahead):
     assert names(report) == ["mask-leaks"] and "minus infinity" in report.advice
 
 
+def test_a_missing_mask_is_not_taken_for_a_missing_shift():
+    def score(source, target):
+        return np.array([row_for(token) for token in target]) + 0.1 * np.eye(SIZE)[target].sum(0)
+
+    assert names(examine(score=score)) == ["sees-the-future"]
+
+
 def test_one_step_of_bfloat16_is_a_tie_but_the_same_gap_in_32_bits_is_not():
     def score(offset):
         def logits(source, said):

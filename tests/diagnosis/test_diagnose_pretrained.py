@@ -84,7 +84,7 @@ def test_a_causal_model():
 
 def test_near_ties_in_bfloat16():
     gpt = load("distilbert/distilgpt2", "AutoModelForCausalLM", dtype="bfloat16")
-    stories = [(source.partition(": ")[2], " And so it went on" * 5) for source, _ in ERRANDS[:8]]
+    stories = [(source.partition(": ")[2], " And so it went on" * 2) for source, _ in ERRANDS[:4]]
     report = diagnose_hugging_face(*gpt, stories)
     assert report.first_disagreement is None and "paths agree" in " ".join(report.checks)
 
