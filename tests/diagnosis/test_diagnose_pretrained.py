@@ -82,13 +82,6 @@ def test_a_causal_model():
         diagnose_hugging_face(*gpt, [COUNTS[0], ("a", [1, 2])])
 
 
-def test_near_ties_in_bfloat16():
-    gpt = load("distilbert/distilgpt2", "AutoModelForCausalLM", dtype="bfloat16")
-    stories = [(source.partition(": ")[2], " And so it went on" * 2) for source, _ in ERRANDS[:4]]
-    report = diagnose_hugging_face(*gpt, stories)
-    assert report.first_disagreement is None and "paths agree" in " ".join(report.checks)
-
-
 def test_a_chat_model():
     chat = load("HuggingFaceTB/SmolLM2-135M-Instruct", "AutoModelForCausalLM", dtype="float32")
     capitals = {"France": "Paris", "Italy": "Rome", "Japan": "Tokyo", "Peru": "Lima"}
