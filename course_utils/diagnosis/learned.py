@@ -23,7 +23,8 @@ FLUENT = 0.7
 def unknown_in_sources(free: list[ProbeRun], right: list[bool]) -> Iterator[Finding]:
     """A source shows its unknown tokens only if it is text, or prints as text as a Prompt does."""
     wrong = [run for run, ok in zip(free, right, strict=True) if not ok]
-    if damaged := [run for run in wrong if UNKNOWN.search(str(run.source))]:
+    suspects = [run for run in wrong if getattr(run.source, "may_hold_unknown", True)]
+    if damaged := [run for run in suspects if UNKNOWN.search(str(run.source))]:
         found = finding(
             "unknown-source-tokens",
             f"The model gets {len(wrong)} of {len(free)} outputs wrong, and {len(damaged)} of "

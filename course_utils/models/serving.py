@@ -9,7 +9,7 @@ from .decoding import generate
 from .forcing import shift_right
 from .network import Network
 from .tasks.base import Task
-from .tokens import Pair, Prompt
+from .tokens import UNKNOWN, Pair, Prompt
 
 
 def two_paths(model: Network, task: Task) -> tuple[Callable, Callable, list[Pair]]:
@@ -22,5 +22,8 @@ def two_paths(model: Network, task: Task) -> tuple[Callable, Callable, list[Pair
     def continue_after(source: list[int], prefix: list[int]) -> list[int]:
         return generate(model, torch.tensor([source]), task.max_length, torch.tensor([prefix]))[0]
 
-    pairs = task.held_out.pairs()
-    return score, continue_after, [(Prompt(task.source_text(s), s), target) for s, target in pairs]
+    def shown(source: list[int]) -> Prompt:
+        is_known = task.source_vocabulary.with_unknown and UNKNOWN not in source
+        return Prompt(task.source_text(source), source, may_hold_unknown=not is_known)
+
+    return score, continue_after, [(shown(s), target) for s, target in task.held_out.pairs()]

@@ -33,9 +33,9 @@ class Vocabulary:
 class Prompt(list[int]):
     """Token ids that a report shows as their text."""
 
-    def __init__(self, text: str, ids: Iterable[int]) -> None:
+    def __init__(self, text: str, ids: Iterable[int], may_hold_unknown: bool = True) -> None:
         super().__init__(ids)
-        self.text = text
+        self.text, self.may_hold_unknown = text, may_hold_unknown
 
     def __str__(self) -> str:
         return self.text

@@ -132,9 +132,8 @@ course.diagnose(
 # right. The accuracy gap is about 9 percentage points, but only about 3 points remain after
 # alignment. So most of the gap comes from an extra or missing letter, which moves the correct
 # letters after it to the wrong positions. There is little compounding to cure. The cause is not a
-# bug, because `diagnose` found that the training code and the generation code agree on the same
-# prefix. I think that the model has not trained for long enough, and the comparison with longer
-# training will test this.
+# bug, because `diagnose` found no bug. I think that the model has not trained for long enough, and
+# the comparison with longer training will test this.
 
 # %% [markdown]
 # ## 3. One cure, against the baselines
@@ -176,8 +175,8 @@ course.diagnose(
 
 # %% [markdown]
 # For each of five new seeds, the next cell trains a starting model, labelled *teacher forcing*. It
-# then tries the cure and two **baselines**: beam search, and longer training (*more forcing*).
-# Longer training gets as much processor time as the cure.
+# then tries the cure and two **baselines**: beam search, and longer training. Longer training gets
+# as much processor time as the cure.
 #
 # The printed table has one column for each seed. The last three rows compare the cure with another
 # method. They show the cure's lead as a 95% interval. The word *worse* there means that the cure
@@ -209,7 +208,7 @@ for seed in seeds:
         {
             "the cure": success(cured.model),
             "teacher forcing": success(start),
-            "more forcing": success(longer.model),
+            "longer training": success(longer.model),
             "beam of 5": success(start, width=5),
         }
     )

@@ -56,7 +56,7 @@ def course_without(modules, *arguments, cwd=layout.ROOT):
 def test_each_range_has_one_pin_inside_it():
     lines = (layout.ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
     pins = by_name(line for line in lines if line[:1].isalpha())
-    ranges = declared(*GROUPS.keys() - {"pretrained"})
+    ranges = declared(*GROUPS)
     assert pins.keys() == ranges.keys()
     for name, (pin,) in pins.items():
         assert pin.operator == "==" and pin.version in ranges[name], name

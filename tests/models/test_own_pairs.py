@@ -320,3 +320,10 @@ def test_a_model_is_not_called_weak_for_sources_that_it_cannot_read(tmp_path):
     models.Trainer(task, model).train(60)
     report = diagnose(*models.two_paths(model, task), is_right=task.is_right)
     assert (report.verdict, report.findings[0].name) == ("harness", "unknown-source-tokens")
+
+
+def test_text_that_only_looks_unknown_gets_no_advice_on_unknown_tokens(read):
+    task = read("".join(f"[unk] {n},{n}\n" for n in range(200)))
+    model = models.EncoderDecoder(task, width=8)
+    report = diagnose(*models.two_paths(model, task), is_right=task.is_right)
+    assert "unknown-source-tokens" not in [each.name for each in report.findings]

@@ -32,7 +32,8 @@ def draw(rng: Draw) -> Variant:
     text = (
         "Five models read out addresses. We give both paths of each model the same true prefixes, "
         "and note where they first choose different tokens. The accuracies are aligned, and are "
-        "invented.\n\n" + models.table("model", "the paths first differ", "forced, %", "self-fed, %")
+        "invented.\n\n"
+        + models.table("model", "the paths first differ", "forced, %", "self-fed, %")
     )
     return Variant(
         text,
