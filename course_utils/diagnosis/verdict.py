@@ -32,7 +32,8 @@ ADVICE = {
     "from the target can be right too, pass is_right.",
     "healthy": "If outputs are still bad in use, check that these pairs are like the real inputs.",
     "inconclusive": "Read the outputs below, and decide whether they are acceptable. If a source "
-    "has several right outputs, pass is_right. More pairs may also give a clearer verdict.",
+    "has several right outputs, is_right must accept them all. More pairs may also give a "
+    "clearer verdict.",
 }
 
 

@@ -63,7 +63,7 @@ MultipleChoice(
 # We call an error a **slip** if the step before it was right. Let $s$ be the chance of a slip at
 # each step. Suppose that the model never recovers. Then one slip in any of the first $t$ steps
 # makes step $t$ wrong. There are $t$ chances of a slip, so step $t$ is wrong with a probability of
-# about $s \times t$. This estimate is good when the result is small.
+# about $s \times t$. This estimate is good when $s \times t$ is small.
 #
 # Now add up these probabilities for an output of $T$ steps. The sum $1 + 2 + \dots + T$ is about
 # $T^2 / 2$, so we expect about $s \times T^2 / 2$ errors. Accumulation alone gives only
@@ -197,7 +197,7 @@ Exercise(
 # | Letters are atoms. Each atom has a *bond* (a link) to the previous atom. `=` counts as two bonds, and `#` as three. | `CCO` is ethanol |
 # | Brackets hold a side branch, and must be closed. | `CC(=O)O` is acetic acid |
 # | A digit opens a ring, and the same digit must close it later. | `C1CCCCC1` is a ring of six atoms |
-# | Each atom has a maximum number of bonds: 4 for C, 3 for N, 2 for O, and 1 for F, Cl and Br. | `CO(C)C` gives O too many bonds |
+# | Each atom has a maximum number of bonds: 4 for C, 3 for N, 2 for O, 6 for S, and 1 for F, Cl and Br. | `CO(C)C` gives O too many bonds |
 #
 # We train on real molecules from the US National Cancer Institute. The chemistry library rdkit
 # checks whether each output is **valid**, which means that it follows the rules.
@@ -605,10 +605,11 @@ plots.drift_by_place()
 # model may use a **shortcut**: it relies on the true prefix instead of learning the task.
 #
 # The green line is a second control. The model writes its own prefix, but we allow only right
-# phrases in it. This line still rises in the middle of the caption. So a rising error rate does not
-# prove that errors compound.
+# phrases in it. This line still rises in the middle of the caption. That rise cannot come from
+# earlier errors, because there are none.
 #
-# Next we plant a repeat in the prefix of a caption model *with* attention.
+# Next we use a caption model *with* attention. We give it a prefix that has one phrase twice. In
+# the control, the prefix has that phrase once.
 
 # %% forecast="planted-repeat"
 MultipleChoice(
@@ -642,9 +643,9 @@ for times, name in (("1", "once"), ("2", "twice")):
         )
 
 # %% [markdown]
-# After a repeat, the model does not loop, but it leaves something out. In training, six phrases
-# always meant six objects. The model seems to count phrases to decide when to stop, which is a
-# shortcut.
+# After a repeat, the model does not loop, but it leaves something out. It seems to stop after six
+# phrases, even if two of them are the same. Counting phrases always worked in training, so this is
+# a shortcut.
 #
 # ## What perplexity sees
 #

@@ -26,7 +26,7 @@ from course_utils.assess import THREE_DECIMALS, Exercise, Mistake, MultipleChoic
 # %% [markdown]
 # ## What the gap measures
 #
-# A lower ε moves the training loss towards the self-fed loss. Is a low self-fed loss a good goal?
+# At ε = 0, training makes the self-fed loss as low as it can. Is a low self-fed loss a good goal?
 # Two small examples will help us to decide. In this lesson, $q$ is a probability given by the
 # model. For example, $q(A \mid B)$ is the model's probability of writing A after it is fed B.
 #
@@ -64,9 +64,9 @@ print(f"forced {forced:z.3f}, self-fed {self_fed:z.3f}, loss gap {self_fed - for
 #
 # The model wrote BA, which is wrong. But its error made the loss *lower*.
 #
-# At step 1, the self-fed run scores the token A. At step 2, it scores A as if the first token had
-# been B. No string begins with both A and B. So the self-fed loss does not measure the probability
-# of any one string.
+# The self-fed loss uses the probability that the first token is A. It also uses the probability of
+# A after a first token B. But a string has only one first token. So the self-fed loss does not
+# measure the probability of any one string.
 #
 # </details>
 #
@@ -435,8 +435,8 @@ Exercise(
 # same seed use the same starting weights and batches. For molecules, the model samples its own
 # tokens. For the other tasks, it chooses them greedily.
 #
-# The figures show stored runs with five seeds. We checked the conclusions with five more seeds, so
-# the text sometimes speaks of ten runs.
+# The figures show stored runs with five seeds. We checked the conclusions with five more seeds,
+# which makes ten runs in all.
 #
 # The first panel of each figure counts the right outputs on held-out data. But scheduled sampling
 # aims to improve **recovery**, which is the accuracy after the first error. A count of right
@@ -570,16 +570,16 @@ plots.verdict("molecules")
 # less. Scheduled sampling improved recovery clearly on reversal, and very slightly on
 # pronunciation. But it did not give clearly fewer edits or more right outputs.
 #
-# **If a source has many right answers,** the model needs its prefix to know which output it is writing.
-# Suppose that the reference is "red star and blue circle". The model begins "blue circle and",
-# which is equally good. Its next target is still "blue circle", so we train it to repeat itself.
+# **If a source has many right answers,** the model needs its prefix to know which output it is
+# writing. Suppose that the reference is "red star and blue circle". The model begins "blue circle
+# and", which is equally good. But the targets still come from the reference, whose last words are
+# "blue circle". So we train it to repeat itself.
 #
 # ### The control: one right order
 #
 # If this explanation is right, the harm should disappear when the model can predict the reference's
-# order. A **control** is an experiment that removes the suspected cause. We suspect the random order,
-# so we train again with references in one fixed order: red
-# objects first, then blue objects, and so on.
+# order. As a **control**, we train again with references in one fixed order: red objects first,
+# then blue objects, and so on.
 #
 # With a fixed order, the task is so easy that the model has almost no errors to recover from. We
 # therefore also try a weaker model, which has no attention.
@@ -694,7 +694,8 @@ Exercise(
 # ## A run of your own
 #
 # Would another schedule do better? The next cell trains a model, and marks its result with a star.
-# Guess the result, run the cell, and then change the settings.
+# Guess the result, run the cell, and then change the settings. One good result may be luck, so try
+# several seeds.
 #
 # | setting | meaning |
 # |---|---|
@@ -712,9 +713,9 @@ plots.verdict(mine.task, yours=models.run(mine))
 # %% [markdown]
 # ## What else to try
 #
-# With teacher forcing, about 10% of captions are still wrong. In nine of ten runs, the main error
-# is naming an object twice. We can try two changes that keep the same objective: longer training,
-# and sampling instead of greedy decoding.
+# With teacher forcing, about 10% of captions are still wrong. The usual error is naming an object
+# twice. We can try two changes that keep the same objective: longer training, and sampling instead
+# of greedy decoding.
 
 # %% forecast="other-remedies"
 MultipleChoice(

@@ -267,12 +267,12 @@ compare(unmasked)
 #
 # *Code · 15 minutes · 2 points.* A chat model is trained on a 1-D tensor `tokens`, which holds a
 # prompt and then a reply. The prompt has `prompt_length` tokens (at least one). The model is fed
-# `tokens` unchanged, so we shift the targets instead. Each position predicts the next token, but we
-# score only the reply.
+# `tokens` unchanged, so the target of position $t$ is `tokens[t + 1]`. We score only the targets
+# that are part of the reply.
 #
-# Write `reply_labels`, which returns these targets in a new tensor of the same length. If the next
-# token is part of the reply, that token is the position's target. Put −100 at all the remaining
-# positions, because `cross_entropy` skips that value. Do not change `tokens`.
+# Write `reply_labels`, which returns these targets in a new tensor of the same length. Put −100 at
+# every position that is not scored, because `cross_entropy` skips that value. Do not change
+# `tokens`.
 
 
 # %% answer="reply_labels"
@@ -433,8 +433,8 @@ explore(agreement, passes=slider("guessing passes", 1, 1, 8, 1))
 # pass makes at least one more input match.
 #
 # With one guessing pass, every guess comes from a *true* prefix. A guess can be wrong, but a wrong
-# guess never affects the next guess. So **the model sees single errors, but it never sees errors
-# compound.**
+# guess never affects the next guess. So **the model never practises on an error that was caused by
+# an earlier error.**
 #
 # </details>
 #
@@ -610,17 +610,18 @@ explore(
 # <details><summary>Compare with what you found</summary>
 #
 # Ordinary training works with arms of two edges. With longer arms, the model guesses at step 2, so
-# half of its paths are wrong. Its forced token accuracy still looks good, because the other steps
-# are easy.
+# half of its paths are wrong. Its forced token accuracy still looks good, because the later steps
+# are easy. Once the teacher has given it a node on the right arm, it only has to find that node's
+# neighbour.
 #
 # Both changes help. A backwards path has no hard step, because the model never has to choose an
-# arm. With blanks, the model cannot read the previous node. It must find the whole path by itself,
-# so it learns to follow the edges. Blanks are less reliable with arms of four edges.
+# arm. With blanks, the model cannot read the previous node. So it must learn to follow the edges
+# back from the goal. Blanks are less reliable with arms of four edges.
 #
 # </details>
 #
-# We chose this task and these arm lengths because a first experiment showed the failure. To check
-# that this was not luck, the stored runs use five new seeds.
+# We chose these arm lengths because they show the failure clearly. The stored runs use five seeds
+# that we had not tried before.
 #
 # Would training four times as long help? We also try a *beam*, which keeps several likely prefixes
 # during decoding.
@@ -633,8 +634,8 @@ plots.comparison("star")
 # it failed in all five runs.
 #
 # The result with blanks shows that the network is able to learn the task. So the teacher's tokens
-# were a **shortcut**: they let the model avoid the hard part. This harm happens in training, before
-# the model reads any error of its own.
+# were a **shortcut**: they gave the model an easy way to get most steps right, so it never learned
+# the hard step. This harm happens in training, before the model reads any error of its own.
 #
 # ## Where the idea lives today
 #

@@ -147,8 +147,9 @@ MultipleChoice(
 # ### Exercise: catch it peeking
 #
 # *Code · 15 minutes · 2 points.* Write `peeks`. Here there is no source. `score(target)` takes a
-# numpy array of token ids, and returns an array with one row for each token. Add 1 to the token id at
-# index `t`. Some rows must not depend on that token. Return `True` if any of them changes.
+# numpy array of token ids, and returns an array with one row for each token. Add 1 to the token id
+# at index `t`. Work out which rows must not depend on that token. Return `True` if any of them
+# changes.
 
 
 # %% answer="peeks"
@@ -479,9 +480,9 @@ Exercise(
 # ## The patients
 #
 # A **patient** is a trained model for you to diagnose. The next cell picks three patients at random
-# from sixteen kinds, and trains them in about twenty seconds. Some write digits backwards, and others
-# write sums. Twelve kinds have a bug. Three have correct code but another problem, and one is
-# healthy.
+# from sixteen kinds, and trains them in about twenty seconds. Some write digits backwards, and
+# others write sums. Twelve kinds have a bug, and one kind is healthy. The other three kinds have
+# correct code, but they have another problem.
 #
 # For each patient, read its reported scores and look at some outputs. Guess the cause before you
 # run `diagnose`. **What should the model's owner fix first?** Ask the four questions in order.

@@ -1009,10 +1009,9 @@ explore(
 # At step 1, both runs are fed the start token, so they cannot differ.
 #
 # The untrained model is the worst, but it has almost no gap, because it cannot use true prefixes
-# yet. (Ignore the last step. Its target is always the end token, which is easy to guess.) The gap
-# is widest early in training. By then, the model has learned a simple rule: repeat the previous
-# letter, or move to the next letter of the alphabet. It cannot yet count how many times each letter
-# appears in the source.
+# yet. The gap is widest early in training. By then, the model has learned a simple rule: repeat the
+# previous letter, or move to the next letter of the alphabet. It cannot yet count how many times
+# each letter appears in the source.
 #
 # Few targets reach the last steps, so the values there are unreliable.
 #

@@ -466,10 +466,8 @@ for width in (1, 2, 5, 20):
 # %% [markdown]
 # <details><summary>What it means</summary>
 #
-# A small width is enough to remove nearly all the search errors. (Sometimes the wider beam finds a
-# different wrong output, which is likelier than the right output. This now counts as a model
-# error.) After that, a wider beam does not help. The model errors remain: **the model's likeliest
-# output is often wrong.**
+# A small width is enough to remove nearly all the search errors. An even wider beam does not help.
+# The model errors remain: **the model's likeliest output is often wrong.**
 #
 # </details>
 #
@@ -864,8 +862,8 @@ explore(
 # n-gram is $n$ words in a row.
 #
 # 1. For each $n$ from 1 to 4, find the **precision**: the fraction of the output's n-grams that are
-#    in the reference. Count an n-gram at most as many times as it appears in the reference.
-#    This limit is called *clipping*.
+#    in the reference. If an n-gram appears twice in the reference, it can count only twice in the
+#    output. This limit is called *clipping*.
 # 2. Multiply the four precisions, and take the fourth root. This is their *geometric mean*.
 # 3. A very short output can easily have high precision. Let $c$ be the number of words in the
 #    output, and $r$ the number in the reference. If $c < r$, multiply the score by the **brevity
@@ -1045,8 +1043,8 @@ Exercise(
 )
 
 # %% [markdown]
-# Papers compute BLEU with a standard tool, `sacrebleu`, which reports scores from 0 to 100. For a
-# whole test set, the tool first adds up the n-gram counts from every sentence. Then it computes the
+# Papers compute BLEU with a standard tool, `sacrebleu`, which reports scores from 0 to 100. For
+# many sentences, the tool first adds up the n-gram counts from every sentence. Then it computes the
 # precisions. **Verify** that your function agrees with the tool on one sentence.
 
 # %%
@@ -1063,7 +1061,7 @@ print(f"yours {100 * my_bleu(output, reference):.2f}, sacrebleu {standard:.2f}")
 # the references always sort the objects by colour. We compare two simple programs that write
 # captions:
 #
-# - The **careful** program names every object correctly, but follows the order of the scene.
+# - The **careful** program names every object correctly, but in the order of the grid cells.
 # - The **mimic** copies the order of the reference, but always gets the last shape wrong.
 
 # %% forecast="bleu-ranks"

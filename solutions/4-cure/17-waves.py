@@ -27,9 +27,9 @@ from course_utils.assess.observing import trainable_loss
 # %% [markdown]
 # ## A wave
 #
-# Our wave moves around a ring. A **frame** holds the wave's height at 48 places at one moment. A
-# **simulator** computes each next frame from the Kuramoto–Sivashinsky equation, which you do not
-# need to know.
+# Imagine a water wave in a channel that forms a circle. A **frame** holds the wave's height at 48
+# places around the circle, at one moment. A **simulator** computes each next frame from the
+# Kuramoto–Sivashinsky equation, which you do not need to know.
 #
 # The wave is **chaotic**: any small difference grows, so every forecast eventually moves away from
 # the true wave. A good forecast stays close for a while, and afterwards still looks like a real
@@ -228,11 +228,11 @@ plots.truth_and_run(held_out[0], own[0])
 
 # %% [markdown]
 # A rollout is **in bounds** if its height always stays between −6 and 6. True waves stay between
-# about −3 and 3. So a rollout that leaves the bounds does not look like any real wave. (If your
-# rollouts stayed in bounds, try `seed=1` in `trained`.)
+# about −3 and 3. A rollout that leaves the bounds is unlike any real wave, and we say that it
+# *blows up*. (If your rollouts stayed in bounds, try `seed=1` in `trained`.)
 #
 # Now we help the same model. At each step, with probability ε, we feed it the true frame. **What is
-# the smallest ε that keeps the rollout in bounds? Would validation at that ε warn you?**
+# the smallest ε that keeps the rollout in bounds? Would validation at that ε reveal the problem?**
 
 
 # %%
@@ -638,7 +638,8 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # model predict about 50 frames, and use its predictions as training inputs. By then, the rollout
 # has moved away from the recorded true wave. What should the target be?
 #
-# - A **stale** target is the next recorded frame. It was right for a different input.
+# - A **stale** target is the next recorded frame. It follows from the true frame, but the model was
+#   fed its own frame.
 # - A **relabelled** target is the frame that the simulator computes from the model's *own* frame.
 #   This method is called DAgger (lesson 18).
 #
@@ -667,11 +668,10 @@ plots.comparison("waves")
 #
 # </details>
 #
-# The sliders below choose among stored models. The first slider sets the lowest ε that was used in
-# training. The second slider sets the amount of noise in training. The figure shows a rollout of
-# the chosen model. It also counts the *good frames*, which are the frames before the error reaches
-# 0.5. **Which settings keep all the rollouts in bounds? How much noise gives the most good
-# frames?**
+# The sliders below choose among stored models. In training, ε fell from 1 to the value on the first
+# slider. The second slider sets the amount of noise in training. The figure shows a rollout of the
+# chosen model. It also counts the *good frames*, which are the frames before the error reaches 0.5.
+# **Which settings keep all the rollouts in bounds? How much noise gives the most good frames?**
 
 
 # %%

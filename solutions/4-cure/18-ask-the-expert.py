@@ -259,10 +259,10 @@ for name, driver in drivers.items():
     )
 
 # %% [markdown]
-# The clone has the better forced accuracy, but all its cars leave the road. To test our
-# explanation, we let the expert drive first, and then let a network continue. In one run we *plant*
-# an error: we make the expert's last turn wrong on purpose. **Which driver recovers from the
-# planted error?**
+# The clone has the better forced accuracy, but all its cars leave the road. Does one error really
+# lead to more errors? To find out, we let the expert drive first, and then let a network continue.
+# In one run we *plant* an error: we make the expert's last turn wrong on purpose. **Which driver
+# recovers from the planted error?**
 
 # %%
 # demo: plant one error
@@ -275,8 +275,8 @@ plots.planted_error(
 
 # %% [markdown]
 # DAgger returns to its usual error rate within two steps. For the clone, one error makes the next
-# error far more likely, which is **compounding**. The clone may also be repeating its previous
-# turn, which would be a shortcut. We test that possibility below.
+# error far more likely, which is **compounding**. There is one other possible cause: the clone may
+# simply copy its previous turn. We test that below.
 #
 # We chose a fog of 0.08 because it shows the effect clearly. Move the slider to train both drivers
 # again. **At which levels of fog does DAgger help?**
@@ -300,8 +300,8 @@ explore(test_drive, fog=slider("fog", 0.08, 0, 0.16, step=0.02, on_release=True)
 # %% [markdown]
 # The next two figures show stored runs with five other seeds. The second figure compares DAgger
 # with simpler methods. One of them is longer training, with ten times as much data and ten times as
-# many updates. Another is to clone a *shaky expert*. This expert drives badly, because it makes
-# half of its turns at random. But its labels are still the correct turns.
+# many updates. Another is to clone a *shaky expert*. While we record, half of this expert's turns
+# are replaced by random turns. But the labels are always the correct turns.
 
 # %%
 plots.fog_range()
@@ -313,10 +313,10 @@ plots.comparison("fog")
 # <details><summary>How to read the figure</summary>
 #
 # Longer training keeps no car on the road. Adding noise to the inputs does not help either. A clone
-# that is not fed its previous turn also fails, so the shortcut is not the whole cause.
+# that is not fed its previous turn also fails, so copying is not the whole cause.
 #
-# The shaky expert keeps most cars on the road, as DAgger does. Both methods supply **labels for the
-# states that follow an error**.
+# The clone of the shaky expert keeps most cars on the road, as DAgger does. Both methods supply
+# **labels for the states that follow an error**.
 #
 # One more method worked in our tests: a much simpler network that was trained without fog. The page
 # `docs/cures.md` has all the results.
@@ -711,7 +711,7 @@ report("the student, after", student)
 #
 # On-policy distillation uses both the student's own prefixes and the reverse KL. Which of the two
 # helps? The next figure shows stored runs of all four combinations. Each model samples at the
-# temperature that gives it the most novel molecules.
+# temperature that gives it the largest number of novel molecules.
 #
 # Random strings can be novel too, so we also measure how similar the samples are to real molecules.
 # We call this measure **likeness**. It compares the 3-grams (three tokens in a row) of the samples
@@ -748,9 +748,9 @@ plots.comparison("distil")
 # %% [markdown]
 # <details><summary>How to read the results</summary>
 #
-# Neither change helps much alone. Together, they give the most novel molecules. But longer training
-# on true prefixes is only a few percentage points behind, and its molecules have a higher likeness.
-# So on this task, on-policy distillation is not clearly the better choice.
+# Neither change helps much alone. Together, they give the largest number of novel molecules. But
+# both rows for longer training are only a few percentage points behind, and their molecules have a
+# higher likeness. So the better method depends on which measure matters to you.
 #
 # </details>
 #
@@ -836,7 +836,7 @@ plots.comparison("distil")
 #
 # - If errors compound, the learner needs labels for the states that it reaches by itself.
 # - Training on the model's own prefixes is safe if the targets are made for those prefixes.
-# - Give a cure and its baselines the same training time and the same tuning.
+# - Give a cure and its baselines the same training time. Choose their settings with the same care.
 #
 # ## Further reading
 #

@@ -32,9 +32,10 @@ from course_utils.assess.observing import trainable_loss
 # compute the gradient of the reward directly, because no gradient passes through the sampling of a
 # token.
 #
-# But teacher forcing can make any given output more likely. So we **sample some outputs, make the
-# good ones more likely, and make the bad ones less likely.** Training with rewards is called
-# *reinforcement learning*, and this simplest method is **REINFORCE**. For $N$ samples, its loss is
+# But we can use any sample as a target for teacher forcing, which makes that sample more likely. So
+# we **sample some outputs, make the good ones more likely, and make the bad ones less likely.**
+# Training with rewards is called *reinforcement learning*, and this simplest method is
+# **REINFORCE**. For $N$ samples, its loss is
 #
 # $$\frac{1}{N} \sum_{i=1}^{N} (r_i - b) \times \big(-\log P(\hat y_i)\big).$$
 #
@@ -409,9 +410,10 @@ plots.molecule_samples(models.score_molecules(rewarded(), task))
 #
 # ## The anchor
 #
-# The samples have lost their variety. The forced loss protects variety, because it is low only if
-# the model could write *every* molecule in the data. So we add the forced loss, multiplied by a
-# number that we call the **anchor**. A larger anchor keeps the model closer to the data.
+# The samples have lost their variety. The forced loss protects variety. If the model stops writing
+# some molecules of the data, their probability falls, and the forced loss rises. So we add the
+# forced loss, multiplied by a number that we call the **anchor**. A larger anchor keeps the model
+# closer to the data.
 #
 # $$\text{loss} = \text{REINFORCE's loss on the samples} + \text{anchor} \times \text{the forced loss on the data}$$
 #
@@ -568,11 +570,10 @@ explore(plots.anchored_samples, anchor=slider("anchor", 0, among=[0, 0.1, 0.3, 1
 #
 # </details>
 #
-# We chose the anchor of 3 before we saw these runs. The next figure compares it with two baselines.
-# The first baseline is longer training, with the temperature that gives the most novel molecules.
-# The second baseline adds *redrawing* to longer training: if a molecule is invalid, we sample one
-# more time. As in lesson 18, *likeness* measures how similar the valid samples are to real
-# molecules.
+# We chose the anchor of 3 before we saw these runs. The next figure compares it with longer
+# training. The first four rows sample at their best temperature, so their numbers differ from those
+# above. In the row marked *redrawn*, we sample one more time whenever a molecule is invalid. As in
+# lesson 18, *likeness* measures how similar the valid samples are to real molecules.
 
 # %%
 plots.comparison("reward")
@@ -703,7 +704,7 @@ course.Drills(unit=4)
 # - REINFORCE is teacher forcing on the model's own samples, with each sample's loss multiplied by
 #   its advantage.
 # - A model can hack its reward. Use a second measure, and read the outputs.
-# - Start with teacher forcing, and keep the forced loss as an anchor.
+# - Start with teacher forcing, and keep the forced loss during REINFORCE.
 #
 # ## Further reading
 #

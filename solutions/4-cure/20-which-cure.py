@@ -27,7 +27,7 @@ from course_utils.assess import MultipleChoice
 # | The output repeats itself in a loop. | Sample from the same model ([11](../3-diagnose/11-degeneration.ipynb)). | the decoding strategy | Sample at a temperature near 1 ([11](../3-diagnose/11-degeneration.ipynb)). A low temperature can bring the loops back ([16](../4-cure/16-search.ipynb)). |
 # | Long outputs fail more often, but the error rate per token is constant. | Compare the edits per token in short and long outputs ([10](../2-train/10-real-words.ipynb)). | accumulation: more steps give more chances of an error | Train for longer ([12](../3-diagnose/12-does-it-help.ipynb)). |
 # | The gap is large, but the outputs look good. | Align each output with its target, or judge the output as a whole ([10](../2-train/10-real-words.ipynb), [11](../3-diagnose/11-degeneration.ipynb)). | **1. A harmless difference** | Use a better measure. The model needs no cure ([12](../3-diagnose/12-does-it-help.ipynb)). |
-# | There is one step at which the model can only guess. In a forced run, the later steps are nearly perfect. | Train without feeding the true tokens ([13](../3-diagnose/13-transformers.ipynb)). | **3. A shortcut** | Train with blank inputs, or choose a target with no shortcut ([13](../3-diagnose/13-transformers.ipynb)). |
+# | There is one step at which the model can only guess. In a forced run, the later steps are nearly perfect. | Train without feeding the true tokens ([13](../3-diagnose/13-transformers.ipynb)). | **3. A shortcut** | Train with blank inputs, or write the target in another order ([13](../3-diagnose/13-transformers.ipynb)). |
 # | A self-fed run starts well, and then gets worse and worse. | Insert one error, and compare with a run without it ([18](../4-cure/18-ask-the-expert.ipynb)). Test for a shortcut too, which can look the same ([08](../2-train/08-write-the-decoder.ipynb)). | **4. Compounding** | Get labels for the states after an error ([18](../4-cure/18-ask-the-expert.ipynb)). Adding noise to the inputs cured the wave model ([17](../4-cure/17-waves.ipynb)), but not the car in fog. |
 # | There is a gap, but no other row applies. | Check whether the null model has a gap of about the same size ([08](../2-train/08-write-the-decoder.ipynb)). | **2. Missing information** | Train for longer. If the source does not decide the answer, some gap will stay ([12](../3-diagnose/12-does-it-help.ipynb)). |
 #
@@ -68,9 +68,9 @@ plots.cures_at_a_glance()
 # the cure with the strongest baseline that we tried. Each row has its own measure, so do not
 # compare one row with another.
 #
-# A few runs give only an estimate. So each dot has a line through it, called the **95% interval**.
-# The true difference probably lies somewhere on this line. If the line crosses 0, we cannot say
-# which method is better, and the figure says *undecided*.
+# We have only a few runs, so each result is an estimate. So each dot has a line through it, called
+# the **95% interval**. The true difference probably lies somewhere on this line. If the line
+# crosses 0, we cannot say which method is better, and the figure says *undecided*.
 #
 # The first four rows are cures for a shortcut or for compounding, and they help greatly. In the
 # other rows, a cure adds little to longer training.

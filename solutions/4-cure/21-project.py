@@ -143,7 +143,7 @@ course.diagnose(
 #
 # | cure | `cure =` |
 # |---|---|
-# | a reward plus the forced loss, whose weight is the *anchor* | `{"objective": models.Reinforce(anchor=3)}` |
+# | REINFORCE with an anchor (lesson 19) | `{"objective": models.Reinforce(anchor=3)}` |
 # | scheduled sampling | `{"epsilon": 0.5}` |
 # | on-policy distillation, after you train a larger `teacher` | `{"objective": models.Distil(teacher)}` |
 #
@@ -178,9 +178,8 @@ course.diagnose(
 # then tries the cure and two **baselines**: beam search, and longer training. Longer training gets
 # as much processor time as the cure.
 #
-# The printed table has one column for each seed. The last three rows compare the cure with another
-# method. They show the cure's lead as a 95% interval. The word *worse* there means that the cure
-# did worse than that row.
+# The printed table has one column for each seed. Each of the last three rows also shows the cure's
+# score minus that row's score, as a 95% interval.
 
 # %%
 # demo: about five seconds for each seed. On a larger task, try two seeds first
@@ -245,7 +244,8 @@ for source, target, output in errors[:5]:
 models.save_model(cured.model, task, Path(my_file).with_suffix(".model"))
 
 # %% [markdown]
-# On another day, run the first two code cells, and then the cell below.
+# On another day, run the first two code cells, and then the cell below. This works only for your
+# own file, because the example is in a temporary folder.
 
 # %%
 # demo: load the model, and give it text

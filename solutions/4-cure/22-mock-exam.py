@@ -14,7 +14,7 @@
 #    run it, *Finish* warns you. Run the cell, save, and press
 #    *Finish* again.
 # 4. A new button, *Mark these answers*, appears. Press it. You get your mark, the solutions,
-#    and a list of lessons to revise.
+#    and a list of lessons to review.
 #
 # Nobody else sees your result. The folder `mock-keys` holds the answers, so do not open it. Keep
 # that folder beside the exam notebook.
