@@ -209,7 +209,7 @@ def sit_an_exam(ida, ann, bob):
         (paper,) = student.folder.iterdir()
         assert paper.read_bytes() == (exam / f"papers/{student.account}.ipynb").read_bytes()
         assert "Permission denied" in ida.hub.shell(student.name, f"ls {exam}").stderr
-        student.answer(EXAM, {part.name: as_answer(part, part.key) for part in marked})
+        student.answer(EXAM, {part.name: as_answer(part, part.reference) for part in marked})
         assert not student.hub.shell(student.name, SUBMIT_EXAM.format(ida.hub.root)).returncode
     ida.follow("Grade an exam")
     full = sum(part.points for part in marked)
