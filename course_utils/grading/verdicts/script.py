@@ -1,5 +1,6 @@
 """A notebook as a list of steps: its cells as Run All would run them, and a test at each check."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +11,8 @@ from ..answers import syntax
 from ..answers.finding import Work, checked_in, is_for_trying, without_checks
 
 _FURTHER_CHECKS = 2  # besides the first check of an exercise, only the last ones count
+# Such a cell defines nothing, and building its widget would take a fifth of a notebook's time.
+_ONLY_A_WIDGET = re.compile(r"course\.(forecast|self_test|model_answer|keep_your_work)\([^()]*\)")
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,8 @@ def _is_run(index: int, work: Work) -> bool:
 def _cell_step(index: int, count: int, work: Work) -> ScriptStep:
     cell = work.notebook.cells[index]
     if cell.text in work.lesson.texts and not _is_try(index, work):
-        return ScriptStep("lesson", cell.source, index, count=count, is_spare=is_demo(cell.source))
+        is_spare = is_demo(cell.source) or bool(_ONLY_A_WIDGET.fullmatch(cell.text))
+        return ScriptStep("lesson", cell.source, index, count=count, is_spare=is_spare)
     last_tries = [tries[-1] for tries in work.tries.values()]
     if index in work.answers.values() or index in last_tries:
         return ScriptStep("answer", cell.source, index, count=count)
