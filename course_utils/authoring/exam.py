@@ -18,7 +18,7 @@ from ..grading.people.sections import correct_names, joined, new_ids, read_roste
 from ..grading.text import some
 from ..support import layout
 from ..support.console import say
-from ..support.files import write_file
+from ..support.files import as_paths, write_file
 from ..support.layout import CourseError
 from .exam_plan import Plan, begin, read_secret, require_same, seed
 from .handouts import canvas_names, write_handouts
@@ -43,7 +43,7 @@ def issue(
     encoding: str | None = None,
 ) -> None:
     """`names` are the lessons or units to cover. `download` is one of Canvas's, to reply to."""
-    roster = joined(read_rosters(roster_file, encoding))
+    roster = joined(read_rosters(as_paths(roster_file), encoding))
     if len(roster.people) > MOST_STUDENTS:
         raise CourseError(f"An exam is for at most {MOST_STUDENTS:,} students.")
     in_canvas = canvas_names(download, roster) if download else {}

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..exam.folder import read_exam
 from ..support import layout
 from ..support.console import say
+from ..support.files import as_paths
 from ..support.layout import CourseError
 from . import limits
 from .answers.exam import open_exams
@@ -52,7 +53,7 @@ def grade(
     _check_arguments(submissions, out, seconds, jobs)
     if not (submissions or paper_marks or (out / "runs").exists() or (out / "term.json").exists()):
         raise CourseError(f"{out} has no results yet. Name the submissions.")
-    roster_files, exam_folders = _as_list(roster), _as_list(exam)
+    roster_files, exam_folders = as_paths(roster), as_paths(exam)
     rosters = read_rosters(roster_files, encoding)
     uploads.require_target(rosters, column)
     exams = open_exams(exam_folders, out)
@@ -87,14 +88,10 @@ def grade(
             grading = Grading(folder, request)
             grading.take_in(handed_in, submissions)
             grading.settle()
-            secrets = [root, out, *_as_list(submissions), *roster_files, *exam_folders]
+            secrets = [root, out, *as_paths(submissions), *roster_files, *exam_folders]
             with Pool(_sandbox([*secrets, *paper_marks]), seconds, jobs or usable_cores()) as pool:
                 grading.run(pool)
             grading.write()
-
-
-def _as_list(paths: Path | Sequence[Path] | None) -> list[Path]:
-    return [paths] if isinstance(paths, Path) else list(paths or ())
 
 
 def _chosen(course: list[Lesson], names: Sequence[str], root: Path) -> list[Lesson]:

@@ -1,6 +1,11 @@
-"""Write a file whole or not at all."""
+"""Files: one or several as an argument, and written whole or not at all."""
 
+from collections.abc import Sequence
 from pathlib import Path
+
+
+def as_paths(paths: Path | Sequence[Path] | None) -> list[Path]:
+    return [paths] if isinstance(paths, Path) else list(paths or ())
 
 
 def write_file(path: Path, content: bytes) -> None:

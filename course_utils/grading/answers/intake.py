@@ -5,7 +5,7 @@ from datetime import datetime
 
 from ..marks import deadlines
 from ..marks.folder import ResultsFolder, work_digest
-from ..marks.term import Entry, Status, Student, Version
+from ..marks.term import LATE, Entry, Status, Student, Version
 from ..reports.exchange import receipts_in, time_of
 from ..submissions.contents import Unusable, unpack
 from ..submissions.senders import Submission
@@ -115,7 +115,7 @@ class Intake:
         return Version(
             work_digest(work.notebook),
             _status(work),
-            work.notes + ["Handed in late."] * is_late,
+            work.notes + [LATE] * is_late,
             attempt=on_exchange or work.notebook.attempt,
             is_utc=bool(on_exchange),
             is_late=is_late if would_say else None,

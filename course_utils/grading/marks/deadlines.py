@@ -7,7 +7,7 @@ from ...support.layout import CourseError
 from .database import connected
 from .folder import ResultsFolder
 from .gradebook import UnitRows, registered
-from .term import Entry, Term, Version
+from .term import LATE, Entry, Term, Version
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,12 @@ def now() -> datetime:
 def apply_deadlines(folder: ResultsFolder, term: Term) -> set[str]:
     """Make the right version of each notebook count. Returns the lessons where that changed."""
     changed = set()
+    unit_of = {lesson: unit for lesson, unit in term.lessons.items() if lesson in term.due}
     with connected(folder) as book:
-        units = {unit: UnitRows(book, unit) for unit in set(registered(book).values())}
-        for lesson in term.due.keys() & term.lessons.keys():
-            due, rows = datetime.fromisoformat(term.due[lesson]), units.get(term.lessons[lesson])
+        needed = set(unit_of.values()) & set(registered(book).values())
+        units = {unit: UnitRows(book, unit) for unit in needed}
+        for lesson, unit in unit_of.items():
+            due, rows = datetime.fromisoformat(term.due[lesson]), units.get(unit)
             for student in term.students:
                 entry = student.entries.get(lesson, Entry())
                 before = entry.notebook
@@ -54,7 +56,7 @@ def _choose(entry: Entry, due: datetime) -> None:
     allowed = [at for at, each in enumerate(timings) if entry.accepts_late or not each.is_late]
     chosen = (allowed or [len(timings) - 1])[-1]
     entry.count(entry.versions[chosen])
-    entry.notes = [note for note in entry.notes if note != "Handed in late."]
+    entry.notes = [note for note in entry.notes if note != LATE]
     entry.seconds_late = 0 if entry.accepts_late else timings[chosen].seconds
     if entry.versions[-1].notebook != entry.notebook:
         entry.deadline_note = (

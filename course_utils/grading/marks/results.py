@@ -13,7 +13,7 @@ from ..text import number, some
 from .database import connected
 from .folder import ResultsFolder
 from .gradebook import Mark, UnitRows
-from .term import Entry, Ruling, Status, Student, Term, safe_key
+from .term import LATE, Entry, Ruling, Status, Student, Term, safe_key
 
 UNMATCHED = "Not matched to one student of the roster."
 
@@ -86,10 +86,9 @@ class Transcript:
 
 
 def read_transcripts(
-    folder: ResultsFolder, term: Term, roster: Roster | None, exams: Sequence[IssuedExam] = ()
+    folder: ResultsFolder, term: Term, roster: Roster | None, exams: Sequence[IssuedExam]
 ) -> list[Transcript]:
     """One for each student who has handed in anything, is on the roster, or was given a paper."""
-    exams = [exam for exam in exams if exam.name in term.lessons]
     students = list(term.students)
     on_roster = _enrol(students, roster) if roster else set()
     has_paper = {exam.name: _enrol(students, exam.roster) for exam in exams}
@@ -149,12 +148,12 @@ def _result(
     status = "graded" if entry.on_paper and not entry.has_work else entry.status
     result = Result(status, marks, notes, states, mistakes, rulings=rulings)
     result.for_instructor += _doubts(marks, entry, rulings)
-    if lesson in term.due:
-        result.notes += filter(None, [entry.deadline_note])
+    if entry.deadline_note:
+        result.notes.append(entry.deadline_note)
     seconds = entry.seconds_late if lesson in term.due else rows.seconds_late(student.key)
     if seconds and entry.has_work and not entry.accepts_late:
         result.penalty = _penalty(folder, student.key, result.score(), seconds)
-        result.notes.append("Handed in late.")
+        result.notes.append(LATE)
         result.notes += [f"The penalty is {number(result.penalty)}."] if result.penalty else []
     rows.enter_penalty(student.key, lesson, result.penalty or None)
     result.notes = list(dict.fromkeys(result.notes))

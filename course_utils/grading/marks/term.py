@@ -12,6 +12,7 @@ from ..text import digest
 
 Status = Literal["graded", "blank", "damaged", "unreadable", "missing"]
 Ruling = Literal["drop", "give"]
+LATE = "Handed in late."
 RULINGS = {
     "drop": "This question was dropped, so it does not count.",
     "give": "Everybody who sat the exam was given the points for this question.",

@@ -13,9 +13,8 @@ from .names import Person, Roster
 from .roster import read_roster, roster_from
 
 
-def read_rosters(paths: Path | Sequence[Path] | None, encoding: str | None) -> list[Roster]:
-    paths = [paths] if isinstance(paths, Path) else list(dict.fromkeys(paths or ()))
-    rosters = [read_roster(path, encoding) for path in paths]
+def read_rosters(paths: Sequence[Path], encoding: str | None) -> list[Roster]:
+    rosters = [read_roster(path, encoding) for path in dict.fromkeys(paths)]
     for note in (note for roster in rosters for note in roster.notes):
         say(note)
     return rosters
