@@ -12,8 +12,8 @@ from .parts import Advice, Mistake
 Function = Callable[..., Any]
 
 PRINTS = Advice(
-    "This prints the result, so the check receives `None`. Give it the value itself: `return` "
-    "it from a function, or assign it without `print`.",
+    "Your answer prints the result, so the check receives `None`. Give it the value itself: "
+    "`return` it from a function, or assign it without `print`.",
     "How an exercise works",
     "00",
 )
@@ -23,8 +23,7 @@ RETURNS_NOTHING = Advice(
     "00",
 )
 TYPED_AS_TEXT = Advice(
-    "Quotes make this text. Type a number without quotes and with a point for the decimals, "
-    "such as `1.5`.",
+    "The quotes turn your answer into text. Type a decimal number without quotes, such as `1.5`.",
     "How an exercise works",
     "00",
 )
@@ -34,12 +33,13 @@ DECIMAL_COMMA = Advice(
     "00",
 )
 NOT_CALLED = Advice(
-    "This is a function, and not its result. Call it with brackets, as in `x.sum()`.",
+    "Your answer is a function, and not its result. Call it with brackets, as in `x.sum()`.",
     "How an exercise works",
     "00",
 )
 COARSE_ROUNDING = Advice(
-    "Close, but rounded too early. Keep at least three decimals, in the steps too.",
+    "Your answer is close, but you rounded too early. Keep at least three decimal places in every "
+    "calculation.",
     "How an exercise works",
     "00",
 )
@@ -50,14 +50,14 @@ NOT_A_NUMBER = Advice(
     "00",
 )
 LOG_BASE_10 = Advice(
-    "This is the base-10 logarithm. The course uses the natural one: `ln` on a calculator, "
+    "Your answer is the base-10 logarithm. The course uses the natural one: `ln` on a calculator, "
     "`np.log` in Python.",
     "The loss of one step",
     "01",
 )
 LOG_BASE_2 = Advice(
-    "This is the base-2 logarithm, which gives bits. The course uses the natural one, `np.log`, "
-    "which gives nats.",
+    "Your answer is the base-2 logarithm, which gives bits. The course uses the natural one, "
+    "`np.log`, which gives nats.",
     "The loss of one step",
     "01",
 )
@@ -67,133 +67,136 @@ SIGN = Advice(
     "01",
 )
 FAVOURITE_TOKEN = Advice(
-    "This uses the probability of the model's likeliest token. The loss uses the probability of "
-    "the true token.",
+    "Your answer uses the probability of the model's likeliest token. The loss uses the "
+    "probability of the true token.",
     "The loss of one step",
     "01",
 )
 MEAN_FOR_SUM = Advice(
-    "This is the mean over the steps, and the question asks for the sum.",
+    "Your answer is the mean over the steps, and the question asks for the sum.",
     "The loss of a sequence",
     "01",
 )
 SUMMED_PROBABILITIES = Advice(
-    "This adds up the probabilities. Turn each into a loss first, and add the losses.",
+    "Your answer adds up the probabilities. Turn each into a loss first, and add the losses.",
     "The loss of a sequence",
     "01",
 )
 LOG_OF_SUM = Advice(
-    "This takes the log of the sum of the probabilities. Take the log of each probability first, "
-    "and then add the logs.",
+    "Your answer takes the log of the sum of the probabilities. Take the log of each probability "
+    "first, and then add the logs.",
     "The loss of a sequence",
     "01",
 )
 NO_LOG = Advice(
-    "This is still a probability. The loss is its negative logarithm.",
+    "Your answer is still a probability. The loss is its negative logarithm.",
     "The loss of a sequence",
     "01",
 )
 EPSILON_SWAPPED = Advice(
     "ε and 1 − ε have changed places. ε is the chance of being fed the true token.",
-    "The dial ε",
+    "The teacher-forcing ratio ε",
     "01",
 )
 GAP_REVERSED = Advice(
-    "The gap is the wrong way round. It is self-fed loss minus forced loss, so it is positive "
-    "when self-feeding is worse.",
+    "You subtracted in the wrong order. The gap is the self-fed loss minus the forced loss, so it "
+    "is positive when self-feeding is worse.",
     "Example 3: measuring the harm",
     "02",
 )
 GAP_AS_RATIO = Advice(
-    "This is the ratio of the two losses. The gap is their difference.",
+    "Your answer is the ratio of the two losses. The gap is their difference.",
     "Example 3: measuring the harm",
     "02",
 )
 GAP_OF_PROBABILITIES = Advice(
-    "This subtracts probabilities. The gap is a difference of losses, so take −log p first.",
+    "Your answer subtracts probabilities. The gap is a difference of losses, so take −log p first.",
     "Example 3: measuring the harm",
     "02",
 )
 NO_BASELINE = Advice(
-    "This is the self-fed loss itself. Subtract the forced loss from it to get the gap.",
+    "Your answer is the self-fed loss itself. Subtract the forced loss from it to get the gap.",
     "Example 3: measuring the harm",
     "02",
 )
 GAP_PER_TOKEN = Advice(
-    "This is the mean gap per token. The question asks for the total gap of the whole sequence.",
+    "Your answer is the mean gap per token. The question asks for the total gap of the whole "
+    "sequence.",
     "Example 3: measuring the harm",
     "02",
 )
 PLAIN_AVERAGE = Advice(
-    "This is the plain average of the two losses, which is right only at ε = 0.5. Multiply each "
-    "loss by its probability.",
+    "Your answer is the plain average of the two losses, which is right only at ε = 0.5. Multiply "
+    "each loss by its probability.",
     "Example 4: a coin decides",
     "03",
 )
 ONE_BRANCH = Advice(
-    "This counts only one side of the coin. The expected loss adds the terms of both sides.",
+    "Your answer counts only one side of the coin. The expected loss adds the terms of both sides.",
     "Example 4: a coin decides",
     "03",
 )
 POWER_BRACKETS = Advice(
-    "Python works out `**` before anything else, so an exponent with arithmetic in it needs "
+    "Python calculates `**` first. If the exponent contains a calculation, put it in "
     "brackets: `a ** (b + c)`.",
     "One coin for each token",
     "03",
 )
 EPSILON_AT_ONE_TOKEN = Advice(
-    "This multiplies the loss by a probability. With one token there is no coin to toss, so the "
-    "whole loss counts.",
+    "Your answer multiplies the loss by a probability. With one token there is no coin to toss, "
+    "so the whole loss counts.",
     "Example 5: an output of one token",
     "04",
 )
 MIN_FOR_MAX = Advice(
-    "This takes the smaller of the value and the floor. A floor stops a value from going lower, "
-    "so take the larger of the two, with `max`.",
+    "Your answer takes the smaller of the value and the floor. A floor stops a value from going "
+    "lower, so take the larger of the two, with `max`.",
     "Example 6: a probability near zero",
     "04",
 )
 SUM_FOR_MEAN = Advice(
-    "This uses the total loss, which grows with length. Divide by the number of tokens first.",
+    "Your answer uses the total loss, which grows with length. Divide by the number of tokens "
+    "first.",
     "Example 7: a translation",
     "05",
 )
 EXP_LEFT_OUT = Advice(
-    "This is the loss per token. One step is missing: take its exponential.",
+    "Your answer is the loss per token. One step is missing: take its exponential.",
     "Example 7: a translation",
     "05",
 )
 TYPICAL_P_FOR_PERPLEXITY = Advice(
-    "This is exp(−mean loss). The perplexity is 1 divided by that number.",
+    "Your answer is exp(−mean loss). The perplexity is 1 divided by that number.",
     "Example 7: a translation",
     "05",
 )
 AVERAGED_PROBABILITIES = Advice(
-    "This averages the probabilities themselves. Take the loss of each probability first, and "
-    "average the losses.",
+    "Your answer averages the probabilities themselves. Take the loss of each probability first, "
+    "and average the losses.",
     "Example 7: a translation",
     "05",
 )
 EPOCH_OFF_BY_ONE = Advice(
-    "This is off by one epoch. Epochs count from 0, and the decay has been applied k times by "
-    "epoch k.",
+    "Your answer is one epoch too early or too late. Epochs count from 0, so ε has fallen k times "
+    "at epoch k.",
     "Example 8: a straight line with a floor",
     "06",
 )
 SOLVED_FOR_ZERO = Advice(
-    "This is where the line would reach 0. It meets the floor before that.",
+    "Your answer is the epoch at which the line would reach 0. The line meets the floor before "
+    "that.",
     "Example 8: a straight line with a floor",
     "06",
 )
 FLOOR_AS_DISTANCE = Advice(
-    "This uses the floor as the distance that ε falls. ε starts at 1 and falls to the floor, so "
-    "the distance is 1 − floor.",
+    "Your answer uses the floor as the distance that ε falls. ε starts at 1 and falls to the "
+    "floor, so the distance is 1 − floor.",
     "Example 8: a straight line with a floor",
     "06",
 )
 FLOOR_AS_CEILING = Advice(
-    "This takes the smaller of the line and the floor, as `min` does. ε is the larger of the two, "
-    "so use `max`.",
+    "Your answer takes the smaller of the line and the floor, as `min` does. ε is the larger of "
+    "the two, so use `max`.",
     "Example 8: a straight line with a floor",
     "06",
 )
@@ -204,19 +207,20 @@ PADDING_COUNTED = Advice(
     "08",
 )
 PADDING_IN_THE_DIVISOR = Advice(
-    "The padding is left out of the sum, but you still divide by all the places. Divide by the "
+    "The padding is left out of the sum, but you still divide by all the positions. Divide by the "
     "number of real tokens.",
     "The masked loss",
     "08",
 )
 MEAN_OF_ROW_MEANS = Advice(
-    "This averages each row first, so a token in a short row counts for more. Take one mean "
-    "over the tokens of the whole batch.",
+    "Your answer averages each row first, so a token in a short row has a larger effect. Take one "
+    "mean over the tokens of the whole batch.",
     "The masked loss",
     "08",
 )
 END_MASKED = Advice(
-    "This leaves out the end token too. Saying “stop” is a real prediction, so it is scored.",
+    "Your answer leaves out the end token too. Saying “stop” is a real prediction, so it is "
+    "scored.",
     "The masked loss",
     "08",
 )
@@ -240,18 +244,20 @@ IDS_NOT_A_TENSOR = Advice(
     "08",
 )
 LONG_PRODUCT = Advice(
-    "This multiplies the probabilities first. That is right on paper, but a long product rounds "
-    "to 0. Take the logs first, and add.",
+    "Your answer multiplies the probabilities first. That is right on paper, but a long product "
+    "rounds to 0. Take the logs first, and add.",
     "The loss of a sequence",
     "01",
 )
 COUNT_FOR_SHARE = Advice(
-    "This is a count. Divide it by the total number, to get a fraction between 0 and 1.",
+    "Your answer is a count. Divide it by the total number, to get a fraction between 0 and 1.",
     "Write the measures",
     "09",
 )
 PERCENT_FOR_SHARE = Advice(
-    "This is a percentage. Give it as a fraction, so that 100% is 1.", "Write the measures", "09"
+    "Your answer is a percentage. Give it as a fraction, so that 100% is 1.",
+    "Write the measures",
+    "09",
 )
 
 

@@ -42,7 +42,7 @@ def read_number(answer: Any) -> Parsed:
     if isinstance(value, str):
         return _from_text(value)
     if isinstance(value, bool):
-        raise Wrong("This is `True` or `False`, and the question asks for a number.")
+        raise Wrong("Your answer is `True` or `False`, and the question asks for a number.")
     if value is None:
         raise Wrong(mistakes.PRINTS)  # `total = print(...)`
     if callable(value):
@@ -50,9 +50,9 @@ def read_number(answer: Any) -> Parsed:
     if isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[0], int):
         raise Wrong(mistakes.DECIMAL_COMMA)
     if isinstance(value, list):
-        raise Wrong(f"This is a list of {len(value)} entries. {ONE_NUMBER}")
+        raise Wrong(f"Your answer is a list of {len(value)} entries. {ONE_NUMBER}")
     if not is_number(value):
-        raise Wrong(f"This is a `{type(value).__name__}`. {ONE_NUMBER}")
+        raise Wrong(f"Your answer is a `{type(value).__name__}`. {ONE_NUMBER}")
     try:
         value = float(value)
     except (OverflowError, ValueError):

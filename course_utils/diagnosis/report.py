@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..plots.style import Picture
 from ..support.files import write_file
-from .findings import Finding
+from .findings import Finding, in_plain_words
 from .plot import probe_curves
 from .probe import Probe
 from .verdict import ADVICE
@@ -16,7 +16,7 @@ from .verdict import ADVICE
 FORMAT = 1
 BUGS = {  # the graver one is first
     "harness": "The code around the model has a bug.",
-    "mismatch": "The model is not served as it was trained.",
+    "mismatch": "The forced path and the serving path choose different tokens.",
 }
 CAVEAT = "An output can differ from its target and still be right."
 
@@ -117,12 +117,12 @@ class Report:
         shown = 1 if self.verdict in BUGS else None
         sections = [
             *(
-                (f"Found: {f.name}", [f.evidence, f"Next: {f.advice}"], False)
+                (f"Found: {in_plain_words(f)}", [f.evidence, f"What to do: {f.advice}"], False)
                 for f in self.findings
             ),
             ("First disagreement", [str(d) for d in [self.first_disagreement] if d], True),
             ("Measured", self.summary, False),
-            ("Next", [self.advice] * (self.verdict in ADVICE), False),
+            ("What to do next", [self.advice] * (self.verdict in ADVICE), False),
             # After a bug, one example is enough. Otherwise the reader must judge the outputs.
             ("Furthest from the target", list(map(str, self.worst[:shown])), True),
         ]

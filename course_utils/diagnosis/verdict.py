@@ -157,11 +157,10 @@ def _against_the_reference(free: list[ProbeRun], success: float, is_only_answer:
             "inconclusive",
             "Its outputs are far from the targets. That is normal if many outputs are right.",
         )
-    return Judgement(
-        "inconclusive",
-        "The gap after alignment is too small to show its cause.",
-        slips,
-    )
+    reason = "The gap after alignment is too small to show its cause."
+    if slips:
+        reason = "Alignment removes most of the gap. The rest is too small to show its cause."
+    return Judgement("inconclusive", reason, slips)
 
 
 def _where_many_are_right(

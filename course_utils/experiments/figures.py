@@ -24,13 +24,13 @@ from .store import curves, finals, stored_repetition
 
 # A panel's axis, and its measure: by position and aligned, if it has both.
 AGAINST_THE_REFERENCE = {
-    "free runs that are right": ["success"],
+    "outputs that are right": ["success"],
     "edits to the reference": ["edit_distance"],
     "recovery": ["self_fed_recovery", "self_fed_aligned_recovery"],
     "accuracy gap": ["accuracy_gap", "aligned_gap"],
 }
 # With no source, the others would hold one greedy string against unrelated references.
-WITH_NO_SOURCE = {"free runs that are right": ["success"], "forced loss": ["forced_loss"]}
+WITH_NO_SOURCE = {"outputs that are right": ["success"], "forced loss": ["forced_loss"]}
 IN_THE_LAB = {
     "self-fed accuracy": ["self_fed_accuracy", "self_fed_aligned_accuracy"],
     "exact match": ["success"],
@@ -62,7 +62,7 @@ FIGURES = {
         "bleu",
     ),
     "distil": (
-        "Own prefixes with the reverse KL give the most novel molecules, but they look less real",
+        "On-policy distillation beats longer training on novel molecules, but not on likeness",
         "likeness",
     ),
     "reward": (
@@ -81,6 +81,13 @@ SHOWN = {
     ],
     "fog": [FORCING, MORE_FORCING, "not fed its last turn", "noise on the inputs"]
     + ["a shaky expert", "DAgger"],
+    "expert": [
+        FORCING,
+        MORE_FORCING,
+        "true prefixes, expert's targets",
+        "own prefixes, reference's targets",
+        "own prefixes, expert's targets",
+    ],
     "distil": [
         "teacher forcing, tuned",
         "more forcing, tuned",
@@ -101,7 +108,7 @@ SHOWN = {
     "star": [
         star_method(arm, method)
         for arm in (3, 4)
-        for method in ("forwards", MORE_FORCING, "more forcing and a beam", "backwards", "blanks")
+        for method in ("forwards", MORE_FORCING, "backwards", "blanks")
     ],
 }
 HEADLINES = {
@@ -232,7 +239,7 @@ def cures_at_a_glance() -> Picture:
         best = min(mean_leads, key=mean_leads.__getitem__)
         over_more[row], over_best[row] = leads[controls[0]], leads[best]
         rivals.append(best)
-    title = "Four cures beat longer training by tens of points. On the waves, a filter does as well"
+    title = "Four cures beat longer training by tens of points, and the other four gain little"
     panels = {"longer training": over_more, "the best baseline": over_best}
     return comparisons.draw_leads(title, panels, rivals)
 
@@ -265,7 +272,7 @@ def repetition(copies: int, yours: Mapping[str, Any] | None = None) -> Picture:
     """`yours` is what `measure_repetition` returns, and is shown in place of the stored outputs."""
     if yours:
         return causes.draw_repetition([yours], copies, "DistilGPT-2, run here.")
-    note = 'Stored outputs of DistilGPT-2 on 12 sentences. "course sweep" can make them again.'
+    note = "Stored outputs of DistilGPT-2 on 12 sentences."
     return causes.draw_repetition(stored_repetition(), copies, note)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arithmetic.arguments import Floats
 from .colours import FAINT, FORCED, INK, MIXED, SELF_FED
-from .spread import Groups, as_percent, band, dots, stored_note
+from .spread import DOTS, Groups, as_percent, band, dots, stored_note
 from .style import Picture, label, new_picture
 
 
@@ -28,7 +28,7 @@ def draw_null(gaps: Mapping[str, Groups]) -> Picture:
         axes.set_ylim(0, 1.15 * axes.dataLim.y1)
         axes.set_title(task, fontsize=10)
     panels[0].set(ylabel="aligned gap, in points")
-    stored_note(picture, "one dot each")
+    stored_note(picture, DOTS)
     return picture
 
 
@@ -53,7 +53,7 @@ def draw_star_steps(teaching: str, by_step: Floats, success: Floats) -> Picture:
     label(axes, "a guess\nat the arm", (arm + 0.45, 0.5), "#555555")
     axes.set(xlabel="step", ylabel="accuracy, fed as in training")
     as_percent(axes, 1.05)
-    stored_note(picture, "one dot each")
+    stored_note(picture, DOTS)
     return picture
 
 

@@ -24,7 +24,7 @@ AXIS_NAMES = {
     "forced_accuracy": "forced accuracy",
     "good_frames": "frames forecast well",
     "motion": "movement at the end\n(true wave = 1)",
-    "seconds": "processor\nseconds",
+    "seconds": "training time,\nin seconds",
 }
 # Stored runs keep the names on the left. A figure shows the words on the right.
 PLAIN_WORDS = {
@@ -61,7 +61,7 @@ def draw_comparison(title: str, results: Mapping[str, Groups]) -> Picture:
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     _name_rows(panels[0], list(map(_plainly, scores)))
     seeds = {5: "five", 10: "ten"}[len(next(iter(scores.values())))]
-    stored_note(picture, "a dot for each, and a dash at their mean", seeds)
+    stored_note(picture, "Each dot is one run, and the short line is their mean.", seeds)
     return picture
 
 
@@ -85,9 +85,9 @@ def draw_leads(title: str, leads: Mapping[str, Groups], rivals: Sequence[str]) -
             axes.axhline(row + 0.5, color=FAINT, alpha=0.25, linewidth=0.6)
             rival = f"\nvs. {_plainly(rivals[row])}" if axes is panels[-1] else ""
             beside(row, word + rival, fontsize=8.5, color=colour)
-        axes.set(xlabel=f"lead over {panel}, in points", xlim=(-60, 135), xticks=[-50, 0, 50, 100])
+        axes.set(xlabel=f"cure minus {panel}, in points", xlim=(-60, 135), xticks=[-50, 0, 50, 100])
     _name_rows(panels[0], list(rows))
-    stored_note(picture, "a dot at the mean, in its 95% interval", "five or ten")
+    stored_note(picture, "Each dot is a mean, and its line is the 95% interval.", "five or ten")
     return picture
 
 

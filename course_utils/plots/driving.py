@@ -9,7 +9,7 @@ import numpy as np
 from ..arithmetic.arguments import Floats
 from ..models.driving import EDGE
 from .colours import CORRECT, ERROR, FORCED, INK, SELF_FED
-from .spread import as_percent, band, stored_note
+from .spread import BANDS, as_percent, band, stored_note
 from .style import Picture, label, new_picture
 
 TRACKS = "Each car's distance from the middle, step by step."
@@ -71,7 +71,7 @@ def draw_fog_range(fogs: Sequence[float], clone: Floats, dagger: Floats) -> Pict
     label(axes, "DAgger", (fogs[5], dagger[:, 5].mean()), SELF_FED, (10, 8))
     axes.set(xlabel="fog", ylabel="cars still on the road")
     as_percent(axes, 1.04)
-    stored_note(picture, "the band spans the runs")
+    stored_note(picture, BANDS)
     return picture
 
 

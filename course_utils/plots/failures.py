@@ -7,11 +7,9 @@ from matplotlib.axes import Axes
 
 from ..arithmetic.arguments import Floats, probability
 from .colours import CORRECT, ERROR, FORCED, INK, MIXED, SELF_FED
-from .spread import Groups, as_percent, band, both_ways, dots, means, stored_note
+from .spread import BANDS, DOTS, Groups, as_percent, band, both_ways, dots, means, stored_note
 from .style import Picture, label, new_picture
 
-BANDS = "the band spans the runs"
-DOTS = "one dot each"
 NO_SOURCE = "with no source,\nevery greedy run is the same string."
 
 

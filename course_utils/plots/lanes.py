@@ -76,7 +76,7 @@ class LanesTable:
     def __repr__(self) -> str:
         source = " ".join(self.task.source_vocabulary.decode(self.lanes.source))
         said = " ".join(self._symbol(moment.said) for moment in self.lanes.inference)
-        return f"Lanes for {source}. Self-fed, the model says {said}"
+        return f"The source is {source}. Self-fed, the model says {said}"
 
     def html(self) -> str:
         lanes = self.lanes

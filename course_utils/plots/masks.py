@@ -43,7 +43,7 @@ def agreement_with_loop(shares: Any) -> Picture:
     shares = np.asarray(shares, float)
     exact = int(np.cumprod(shares == 1).sum())
     picture, axes = new_picture(
-        f"The first {exact} inputs are those of the loop, in every word",
+        f"The first {exact} inputs match the loop's inputs in every word",
         f"Bars of agreement by step: {shares.round(3)}.",
         (7.2, 3.0),
     )

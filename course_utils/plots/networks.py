@@ -28,7 +28,7 @@ def encoder_decoder() -> Picture:
             arrow(axes, (x - 0.67, 1), (x - 0.34, 1), INK)
     _heading(axes, 1, 2.5, "Encoder: reads the source $x$")
     _heading(axes, 6, 2.5, "Decoder: predicts the target $y$")
-    _heading(axes, 6, -0.5, "fed the ground truth, one step late", weight="normal")
+    _heading(axes, 6, -0.5, "each step is fed the true previous word", weight="normal")
     return picture
 
 

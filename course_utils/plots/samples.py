@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ..arithmetic.arguments import Floats
 from .colours import CORRECT, FAINT, INK
-from .spread import as_percent, band, stored_note
+from .spread import BANDS, as_percent, band, stored_note
 from .style import Picture, label, new_picture
 
 
@@ -54,7 +54,7 @@ def draw_anchors(
     curves.set_xticks(places, [f"{each:g}" for each in anchors])
     as_percent(curves, 1.03)
     _list_commonest(page, first_seed, "First seed. ")
-    stored_note(picture, "a band runs from the lowest to the highest", "ten")
+    stored_note(picture, BANDS, "ten")
     return picture
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arithmetic.arguments import probabilities
 from .colours import CORRECT, ERROR, FAINT, FORCED, INK, MIXED, SELF_FED
-from .spread import Groups, as_percent, both_ways, dots, means, stored_note
+from .spread import DOTS, Groups, as_percent, both_ways, dots, means, stored_note
 from .style import Picture, label, new_picture
 
 # "Forced" and "self-fed" are ways of running a model, so a way of training has another name.
@@ -25,7 +25,7 @@ def four_strings(joint: Any) -> Picture:
     """A model's probability for each two-token string, against the data's."""
     q = probabilities("joint", joint).ravel()
     picture, axes = new_picture(
-        f"The best model puts {q[1] + q[2]:.1%} on strings that never occur",
+        f"{q[1] + q[2]:.1%} of the best model's outputs are not in the data",
         ", ".join(f"{string}: {p:.3f}" for string, p in zip(STRINGS, q, strict=True)),
         (7.2, 2.9),
     )
@@ -70,7 +70,7 @@ def draw_caption_order(success: Mapping[str, Groups]) -> Picture:
         as_percent(axes, 1.04)
         axes.set_title(case, fontsize=10)
     panels[0].set(ylabel="captions that are right")
-    stored_note(picture, "one dot each")
+    stored_note(picture, DOTS)
     return picture
 
 
@@ -81,7 +81,7 @@ def draw_remedies(groups: Groups) -> Picture:
     dots(axes, groups, [MIXED if name.startswith("scheduled") else FORCED for name in groups])
     as_percent(axes)
     axes.set(ylabel="captions that are right")
-    stored_note(picture, "one dot each")
+    stored_note(picture, DOTS)
     return picture
 
 
@@ -122,7 +122,7 @@ def draw_regimes(
         else:
             as_percent(axes, None if measure == "accuracy_gap" else 1.0)
         axes.set(ylabel=words)
-    stored_note(picture, "one dot each")
+    stored_note(picture, DOTS)
     return picture
 
 

@@ -12,6 +12,8 @@ from .colours import INK
 from .style import Picture
 
 Groups = Mapping[str, Floats]  # by name, with one entry or row for each seed
+BANDS = "A band goes from the lowest run to the highest."
+DOTS = "Each dot is one run."
 
 
 def band(axes: Axes, x: Any, values: Floats, colour: str, style: str = "-") -> None:
@@ -60,8 +62,8 @@ def as_percent(axes: Axes, top: float | None = 1.0) -> None:
 
 
 def stored_note(picture: Picture, spread: str, seeds: str = "five") -> None:
-    note = f"Stored runs, {seeds} seeds; {spread}. `course sweep` makes them again."
-    picture.supxlabel(note.replace("`", '"'), x=0.01, ha="left", fontsize=8.5, color="#555555")
+    note = f"Stored runs with {seeds} seeds. {spread}"
+    picture.supxlabel(note, x=0.01, ha="left", fontsize=8.5, color="#555555")
 
 
 def means(groups: Groups) -> str:

@@ -41,7 +41,7 @@ def truth_and_run(
     if scores:
         note = (
             f"Of all the held-out runs, {scores['in_bounds']:.0%} stay in bounds. "
-            f"On average, {scores['good_frames']:.0f} frames are forecast well."
+            f"On average, a run has {scores['good_frames']:.0f} good frames."
         )
         picture.supxlabel(note, x=0.01, ha="left", fontsize=10)
         picture.alt += f" {note}"
@@ -51,15 +51,15 @@ def truth_and_run(
 def draw_safety(steps: Floats, error: Floats, safe: Floats) -> Picture:
     """Each is (seeds, checkpoints)."""
     picture, (left, right) = new_picture(
-        "The validation error keeps falling, but most rollouts still leave the bounds",
+        "The one-step error keeps falling, but most rollouts still leave the bounds",
         f"On average the error falls from {error[:, 0].mean():z.3f} to {error[:, -1].mean():z.3f}. "
         f"The share in bounds goes from {safe[:, 0].mean():z.0%} to {safe[:, -1].mean():z.0%}.",
         ncols=2,
     )
     left.plot(steps.T, error.T, color=FORCED, alpha=0.7)
-    left.set(xlabel="update", ylabel="held-out error, one frame ahead", ylim=(0, None))
+    left.set(xlabel="update", ylabel="held-out one-step error", ylim=(0, None))
     right.plot(steps.T, safe.T, "o--", color=SELF_FED, alpha=0.6, markersize=4, clip_on=False)
-    right.set(xlabel="update", ylabel="free runs that stay in bounds")
+    right.set(xlabel="update", ylabel="rollouts that stay in bounds")
     as_percent(right)
-    stored_note(picture, "a line for each")
+    stored_note(picture, "Each line is one run.")
     return picture

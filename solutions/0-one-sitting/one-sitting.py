@@ -258,11 +258,11 @@ Exercise(
         *mistakes.IN_A_GAP,
         Mistake(
             lambda forced, own: sequence_loss(forced),
-            "This is the forced loss alone. Subtract it from the self-fed loss.",
+            "Your answer is the forced loss alone. Subtract it from the self-fed loss.",
         ),
         Mistake(
             lambda forced, own: sequence_loss(forced) + sequence_loss(own),
-            "This adds the two losses. The gap is their difference, so check your signs and brackets.",
+            "Your answer adds the two losses. The gap is their difference, so check your signs and brackets.",
         ),
     ],
     also_right=(0.916 + 1.386) - (0.105 + 0.288),
@@ -374,27 +374,27 @@ Exercise(
         ),
         Mistake(
             lambda true, own, coin, epsilon: true,
-            "This always feeds the true token. A coin above ε should choose the model's own token.",
+            "Your answer always feeds the true token. A coin above ε should choose the model's own token.",
         ),
         Mistake(
             lambda true, own, coin, epsilon: own,
-            "This always feeds the model's own token. A coin below ε should choose the true token.",
+            "Your answer always feeds the model's own token. A coin below ε should choose the true token.",
         ),
         Mistake(
             lambda true, own, coin, epsilon: true if coin < 0.5 else own,
-            "This compares the coin with 0.5. Compare it with `epsilon`.",
+            "Your answer compares the coin with 0.5. Compare it with `epsilon`.",
         ),
         Mistake(
             lambda true, own, coin, epsilon: true if coin < 1 - epsilon else own,
-            "This chooses the true token with probability 1 − ε. It should do so with probability ε.",
+            "Your answer chooses the true token with probability 1 − ε. It should do so with probability ε.",
         ),
         Mistake(
             lambda true, own, coin, epsilon: true if coin > 1 - epsilon else own,
-            "This has the right probability, but our rule is that a coin below ε chooses the true token.",
+            "Your answer has the right probability, but our rule is that a coin below ε chooses the true token.",
         ),
         Mistake(
             lambda true, own, coin, epsilon: epsilon * true + (1 - epsilon) * own,
-            "This mixes the two tokens. Return one of them, and let the coin choose which.",
+            "Your answer mixes the two tokens. Return one of them, and let the coin choose which.",
         ),
     ],
     also_right=next_input_another_way,
@@ -543,15 +543,15 @@ Exercise(
         ),
         Mistake(
             feeding(lambda reading, score: score),
-            "This feeds the score to the next frame. Feed the colour, which is 1 or −1.",
+            "Your answer feeds the score to the next frame. Feed the colour, which is 1 or −1.",
         ),
         Mistake(
             feeding(lambda reading, score: reading),
-            "This feeds the camera's reading to the next frame. Feed the colour that the model reported.",
+            "Your answer feeds the camera's reading to the next frame. Feed the colour that the model reported.",
         ),
         Mistake(
             feeding(lambda reading, score: np.sign(reading)),
-            "This feeds the sign of the camera's reading. Feed the colour that the model reported.",
+            "Your answer feeds the sign of the camera's reading. Feed the colour that the model reported.",
         ),
         Mistake(
             feeding(own_colour, first=1),
@@ -559,7 +559,7 @@ Exercise(
         ),
         Mistake(
             lambda camera, w_camera, w_last: run_alone(camera[:1], w_camera, w_last),
-            "This stops after the first frame. Put `return` after the loop, and not inside it.",
+            "Your answer stops after the first frame. Put `return` after the loop, and not inside it.",
         ),
     ],
     also_right=feeding(own_colour),
@@ -674,19 +674,19 @@ Exercise(
         ),
         Mistake(
             lambda *runs: 100 * light_gap(*runs),
-            "This is a percentage. Keep each accuracy between 0 and 1.",
+            "Your answer is a percentage. Keep each accuracy between 0 and 1.",
         ),
         Mistake(
             lambda light, forced, own: np.sum(forced == light) - np.sum(own == light),
-            "This counts the frames. An accuracy is a share of the frames, so use `np.mean`.",
+            "Your answer counts the frames. An accuracy is a share of the frames, so use `np.mean`.",
         ),
         Mistake(
             lambda light, forced, own: np.mean(forced != own),
-            "This compares the two runs with each other. Compare each run with the true light.",
+            "Your answer compares the two runs with each other. Compare each run with the true light.",
         ),
         Mistake(
             lambda light, forced, own: np.mean(forced == own),
-            "This is how often the two runs agree. Compare each run with the true light, and subtract.",
+            "Your answer is how often the two runs agree. Compare each run with the true light, and subtract.",
         ),
     ],
     also_right=lambda light, forced, own: (

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 00 · Start here
 #
-# **Why can a model that scores well in training write nonsense when you use it?**
+# **Why can a program do well on its practice examples, and then write nonsense when you use it?**
 #
 # You will learn what teacher forcing is, and how the course works. You need some Python and
 # logarithms. The lesson takes about <!--time 00-->20 minutes<!---->. The times in this course are
@@ -25,7 +25,7 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice
 # ## Teacher forcing in one picture
 #
 # A **model** is a program that makes predictions. **Training** improves the model by showing it
-# examples with known answers.
+# examples with known answers. This way of making programs is called *machine learning*.
 #
 # A **decoder** is a model that writes a sequence one **token** at a time. A token may be a letter
 # or a word. At each **step**, the decoder reads the previous token as its input. We say that it is
@@ -50,7 +50,7 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice
 
 # %% forecast="flawless-outputs"
 MultipleChoice(
-    "In a forced run, a decoder gets each step right with a probability of 98%. Now the decoder writes many self-fed outputs of 100 tokens each. What fraction of these outputs have no error at all?",
+    "If its prefix has no error, a decoder gets the next token right 98% of the time. The decoder writes many self-fed outputs of 100 tokens each. What fraction of these outputs have no error at all?",
     right=3,
     choices=[
         (
@@ -60,7 +60,7 @@ MultipleChoice(
         ("About half", "Half of the outputs already contain an error after about 35 steps."),
         (
             "About one in eight",
-            "The probability of 100 right steps is 0.98 to the power 100, which is 0.13. So most outputs contain an error. Their quality depends on what the decoder does after that error.",
+            "The probability of 100 right steps is 0.98 to the power 100, which is 0.13. So most outputs contain an error. The quality of such an output depends on what the decoder does after the error.",
         ),
     ],
 )
@@ -69,16 +69,16 @@ MultipleChoice(
 # Most decoders are trained with teacher forcing. Using a trained model is called **inference**. At
 # inference nobody knows the true tokens, so the model must be self-fed.
 #
-# So the model trains on true prefixes, but later reads prefixes that it wrote itself. This mismatch is
-# called **exposure bias**. More generally, when a model gets a different kind of input at inference
-# than in training, the difference is called a **distribution shift**.
+# So the model trains on true prefixes, but later reads prefixes that it wrote itself. This
+# difference is called **exposure bias**. It is one kind of **distribution shift**, which means that
+# a model's inputs at inference are unlike its inputs in training.
 #
 # Exposure bias can do much harm, or almost none. It does harm when the model's own errors cause
 # more errors. This course teaches you to measure the harm.
 #
 # | unit | you will | time |
 # |---|---|---|
-# | 1 · By hand, lessons 00 to 07 | solve eight small examples with a calculator | <!--time 1-by-hand-->4.5 hours<!----> |
+# | 1 · By hand, lessons 00 to 07 | solve eight small examples with a calculator | <!--time 1-by-hand-->4 hours<!----> |
 # | 2 · Train, lessons 08 to 10 | build and train a model | <!--time 2-train-->5 hours<!----> |
 # | 3 · Diagnose, lessons 11 to 14 | make models fail, and find the causes | <!--time 3-diagnose-->6 hours<!----> |
 # | 4 · Cure, lessons 15 to 22 | write and test methods that fix the failures | <!--time 4-cure-->14 hours<!----> |
@@ -88,34 +88,40 @@ MultipleChoice(
 # | route | what you do | time |
 # |---|---|---|
 # | **One sitting** | Learn the main idea in [one notebook](../0-one-sitting/one-sitting.ipynb). | <!--time one-sitting-->90 minutes<!----> |
-# | **The drill sheet** | Take only unit 1, which begins here. It is a set of practice problems. | <!--time 1-by-hand-->4.5 hours<!----> |
+# | **Unit 1 only** | Solve the practice problems, which we also call *drills*. They begin here. | <!--time 1-by-hand-->4 hours<!----> |
 # | **The whole course** | Take all four units in order. | <!--time course-->29 hours<!----> |
 #
 # ## Check that everything works
 #
 # This tiny decoder counts by adding 1 to the number that it is fed. We make it write one wrong
-# number, which the code calls a `slip`. Move the slider, and check that the picture changes. **At
-# which step does the error do the least harm to the self-fed run?**
+# number. Move the slider, and check that the picture changes. **At which step does the error do the
+# least harm to the self-fed run?**
 
 
 # %%
-def count_with_a_slip(slip_at):
+def count_with_an_error(error_at):
     target = np.arange(1, 7)
     forced, self_fed = [], []
     for step in target:
-        slip = 2 if step == slip_at else 0
+        error = 2 if step == error_at else 0
         true_previous = step - 1
         own_previous = self_fed[-1] if self_fed else 0
-        forced.append(true_previous + 1 + slip)
-        self_fed.append(own_previous + 1 + slip)
+        forced.append(true_previous + 1 + error)
+        self_fed.append(own_previous + 1 + error)
     errors = np.sum(forced != target), np.sum(self_fed != target)
     title = f"Wrong tokens: {errors[0]} when forced, {errors[1]} when self-fed"
     return plots.two_runs(title, target, forced, self_fed)
 
 
-explore(count_with_a_slip, slip_at=slider("error at step", 2, low=1, high=6, step=1))
+explore(count_with_an_error, error_at=slider("error at step", 2, low=1, high=6, step=1))
 
 # %% [markdown]
+# <details><summary>Compare with what you found</summary>
+#
+# An error at the last step does the least harm, because no later step reads it.
+#
+# </details>
+#
 # If you see no slider, run the cells above again. A slider needs a running **kernel**, which is the
 # Python process that runs the cells. A restarted kernel has forgotten all your variables. To
 # continue a lesson after a restart, choose **Run → Run All Above Selected Cell**.
@@ -219,7 +225,7 @@ Exercise(
             ),
             (
                 "Predicting the first token of a sequence",
-                "The model practises this in every example. The first step is fed the start token, both in training and at inference.",
+                "The model predicts the first token in every training example. The first step is fed the start token, both in training and at inference.",
             ),
             (
                 "Making a wrong prediction",
@@ -234,7 +240,7 @@ Exercise(
 #
 # - With teacher forcing, each step is fed the true previous token.
 # - At inference, each step is fed the model's own previous token.
-# - This mismatch is exposure bias: the model never practises continuing after its own errors.
+# - This difference is exposure bias: the model never practises continuing after its own errors.
 #
 # ## Further reading
 #

@@ -43,14 +43,14 @@ MultipleChoice(
     choices=[
         (
             "The first",
-            "In the first fall, p keeps nine tenths of its value, so its logarithm changes very little.",
+            "After the first fall, p is still about nine tenths of its old value. So log p changes very little.",
         ),
         (
             "They add the same amount",
             "The two falls would add the same amount if the loss were a straight line, such as 1 − p. But −log p is a curve.",
         ),
         (
-            "The second, by far",
+            "The second",
             "The first fall divides p by 1.1, and the second fall divides p by 10. Dividing by a larger number adds more loss.",
         ),
     ],
@@ -155,7 +155,7 @@ Exercise(
         ("Where do I start?", "Write the equation 1.4 = −log p, and solve it for p."),
         (
             "How do I undo a log?",
-            "`np.exp` undoes `np.log`. Move the minus sign to the other side first. The result must lie between 0 and 1.",
+            "`np.exp` undoes `np.log`. First move the minus sign to the other side of the equation. The result must lie between 0 and 1.",
         ),
     ],
     mistakes=[
@@ -165,7 +165,7 @@ Exercise(
         Mistake(lambda loss: 1 - loss, ONE_MINUS_P),
         Mistake(
             lambda loss: 1 / loss,
-            "Your answer is 1 divided by the loss. The loss is a logarithm, so undo it with `np.exp`.",
+            "Your answer is 1 divided by the loss. The loss is calculated with a logarithm, so use `np.exp` to undo that logarithm.",
         ),
         Mistake(np.log, ANOTHER_LOG),
         Mistake(lambda loss: -np.log(loss), ANOTHER_LOG),
@@ -216,7 +216,7 @@ MultipleChoice(
         ),
         (
             "An error message",
-            "An error message would be useful, but the computer gives no warning that anything went wrong.",
+            "An error message would be useful. But the computer gives no warning about the problem.",
         ),
     ],
 )
@@ -227,6 +227,9 @@ print("product:", p.prod())
 print(f"sum of the losses: {(-np.log(p)).sum():.1f}")
 
 # %% [markdown]
+# The product is too small for the computer to store, so it was rounded to 0. The sum of the losses
+# has no such problem.
+#
 # Each update uses a group of sequences, called a **batch**. We keep a batch in a table. numpy can
 # work on the whole table, down each column (`axis=0`), or along each row (`axis=1`).
 
@@ -247,7 +250,7 @@ print("along each row:", table.max(axis=1))
 # %% answer="batch_losses"
 def batch_losses(p):
     ### BEGIN SOLUTION
-    # -log p for every entry, then add along each row (axis 1 runs over the steps).
+    # Calculate -log p for every entry. Then add along each row, which is axis 1.
     return -np.log(p).sum(axis=1)
     ### END SOLUTION
 
@@ -318,38 +321,36 @@ Exercise(
 #
 # $$P(y \mid x) = \prod_{t=1}^{T} P(y_t \mid y_{<t}, x).$$
 #
-# The probability that a model gives to the training data is called the **likelihood**. Choosing the
-# weights that make the likelihood largest is called **maximum likelihood**. A larger probability
-# means a smaller loss. So the weights with the largest likelihood also give the smallest total
-# loss:
+# The probability that a model gives to the true targets is called the **likelihood**. Training that
+# makes the likelihood as large as possible is called **maximum likelihood**. Take the negative
+# logarithm of both sides, and you get our loss:
 #
 # $$-\log P(y \mid x) = \sum_{t=1}^{T} -\log P(y_t \mid y_{<t}, x).$$
 #
-# Each term of the sum needs the probability of the true token *after the true prefix*. To calculate
-# that probability, you must feed the model the true tokens. So **when you train with teacher
-# forcing and this loss, you are doing maximum likelihood.** The model's own tokens appear nowhere
-# in the formula.
+# So making the loss small is the same as making the likelihood large. Notice that each term of the
+# sum uses the *true* prefix. To calculate it, you must feed the model the true tokens. So
+# **training with teacher forcing and this loss is maximum likelihood.**
 #
-# ## The dial ε
+# ## The teacher-forcing ratio ε
 #
-# We can also feed the true token at some steps, and the model's own token at other steps. Before
-# each step, we make a random choice, which we call tossing a **coin**. With probability
-# $\varepsilon$ (epsilon), the step is fed the true previous token. Otherwise, the step is fed the
-# model's own previous token. We call ε the **teacher-forcing ratio**. Think of it as a dial that
-# you can turn from 0 to 1.
+# We can also feed the true token at some steps, and the model's own token at other steps. For
+# example, we can choose at random, and feed the true token 80% of the time. We then say that the
+# **teacher-forcing ratio** is 0.8. Its symbol is $\varepsilon$ (epsilon).
+#
+# We call each random choice a toss of a **coin**. The coin need not be fair: it chooses the true
+# token with probability ε.
 #
 # | ε | each step is fed | name |
 # |---|---|---|
 # | 1 | the true token | teacher forcing, or *forced* |
-# | between 0 and 1 | the token that the coin chooses | scheduled sampling (lesson 06) |
+# | between 0 and 1 | the token that the coin chooses | a mixture (lesson 06) |
 # | 0 | the model's own token | *self-fed*, or free running |
 #
 # The coin changes only the input. The loss always uses the probability of the true token.
 #
-# ## The matrix
+# ## The eight cases
 #
-# Lessons 02 to 06 study eight situations, called *cases*. The table below lists them. Later lessons
-# call this table *the matrix*.
+# Lessons 02 to 06 study eight situations, called *cases*.
 #
 # | case | situation | the question | example | lesson |
 # |---|---|---|---|---|
@@ -371,8 +372,8 @@ Exercise(
         right=2,
         choices=[
             (
-                "0, since its best guess is right",
-                "The loss does not ask which token is the most likely. The loss is 0 only when p = 1.",
+                "0, because the most likely token is the true token",
+                "The loss does not depend on which token is the most likely. The loss is 0 only when p = 1.",
             ),
             ("−log 0.4", "The loss depends only on the probability of the true token."),
             (
@@ -391,7 +392,7 @@ Exercise(
             ),
             (
                 "Because the probabilities add up to 1",
-                "The probabilities of all the tokens at one step add up to 1. The probabilities from different steps need not add up to 1.",
+                "The probabilities of all the tokens at one step add up to 1. The probabilities from different steps do not have to add up to 1.",
             ),
             (
                 "Because the probabilities multiply",
@@ -409,7 +410,7 @@ Exercise(
             ),
             (
                 "Each step has an 80% chance of being fed the model's own token",
-                "The chance of the model's own token is 1 − ε, which is 20% here. Some software libraries use the opposite definition, so always check.",
+                "The chance of the model's own token is 1 − ε, which is 20% here. In some software libraries, the setting gives the chance of the model's own token instead. So always check which definition a library uses.",
             ),
             (
                 "The model is right 80% of the time",

@@ -23,9 +23,9 @@ from course_utils.assess import THREE_DECIMALS, Exercise, Mistake, MultipleChoic
 # %% [markdown]
 # ## Example 1: the teacher feeds every step
 #
-# *Case A of the matrix: ε = 1.* A model spells HELLO, one letter at each step. Each step is fed the
-# true previous letter, and $p$ is the probability that the model gives to the true next letter. To
-# keep the calculations short, this unit leaves out the loss of the end token.
+# *Case A: ε = 1.* A model spells HELLO, one letter at each step. Each step is fed the true previous
+# letter, and $p$ is the probability that the model gives to the true next letter. To keep the
+# calculations short, this unit leaves out the loss of the end token.
 #
 # | step | 1 | 2 | 3 | 4 | 5 |
 # |---|---|---|---|---|---|
@@ -40,7 +40,7 @@ MultipleChoice(
     choices=[
         (
             "0.5",
-            "This is too low. Each loss is a little more than 1 − p, and the five values of 1 − p already add up to 0.8.",
+            "A total of 0.5 is too low. Each loss is a little more than 1 − p. The five values of 1 − p already add up to 0.8.",
         ),
         (
             "0.9",
@@ -48,7 +48,7 @@ MultipleChoice(
         ),
         (
             "3",
-            "A total of 3 needs an average loss of 0.6, which means a p near 0.55. All five steps have a higher p.",
+            "A total of 3 needs an average loss of 0.6 per step. A step has that loss when p is near 0.55. All five steps have a higher p.",
         ),
     ],
 )
@@ -71,9 +71,9 @@ print(f"forced total: {forced.sum():.3f}")
 
 # %% [markdown]
 # **Verify.** Every $p$ lies between 0 and 1, so every loss must be positive and finite. The mean of
-# the losses is called the *loss per token*. We can turn this mean back into a probability by
-# calculating exp(−mean). The result is a kind of average of the five probabilities, so it must lie
-# between the smallest $p$ and the largest $p$.
+# the losses is called the *loss per token*. A mean always lies between the smallest value and the
+# largest value. So if we turn the mean loss back into a probability, the result must lie between
+# 0.7 and 0.95.
 
 # %%
 typical_p = np.exp(-forced.mean())
@@ -127,7 +127,7 @@ Exercise(
         ),
         Mistake(
             lambda p: step_losses(p[:-1]).sum(),
-            "Your answer leaves out the last step. Its loss is small, but you must include it.",
+            "Your answer leaves out the last step. The loss of that step is small, but you must include it.",
         ),
         Mistake(
             lambda p: step_losses(p[1:]).sum(),
@@ -162,7 +162,7 @@ MultipleChoice(
         ("It is less", "No p is higher than in example 1, so no loss can be lower."),
         (
             "About one and a half times as much",
-            "On average, the probabilities are about one and a half times smaller. But the loss is a curve, and it rises steeply when p is small.",
+            "On average, the probabilities are about one and a half times smaller. But the loss does not change in proportion to p. The loss curve is steep where p is small.",
         ),
         ("About twice as much", "The loss of step 5 alone is nearly twice the total of example 1."),
         (
@@ -176,8 +176,8 @@ MultipleChoice(
 # **1. Before the error is read.** Steps 1 and 2 have the same inputs as in example 1, so they have
 # the same losses.
 #
-# **2. The error is read.** Step 3 reads the prefix HA. The model was never fed HA when it learned
-# to spell HELLO, so $p$ falls.
+# **2. The error is read.** Step 3 reads the prefix HA. The model was trained only on true prefixes,
+# so it has never seen HA. It gives the true letter a lower probability.
 #
 # **3. More errors follow.** The model is now less certain, so it draws more wrong letters and reads
 # them too. Each error makes the next error more likely. This is called **compounding**, *error
@@ -202,7 +202,7 @@ print(f"ratio to example 1: {self_fed.sum() / forced.sum():.1f}")
 plots.loss_curve(p_forced, p_self_fed)
 
 # %% [markdown]
-# With the sliders below, reduce $p$ at step 3 by 0.15. Then move that slider back. Next, lower $p$
+# With the sliders below, lower $p$ at step 3 by 0.15. Then move that slider back. Next, lower $p$
 # at step 5 by 0.15. **Which change adds more to the total loss, and why?** Then set the sliders so
 # that the wrong letter does no harm.
 
@@ -244,7 +244,7 @@ MultipleChoice(
         ),
         (
             "The ratio of the two totals",
-            "A ratio of totals cannot be split into one part for each step. The ratio also becomes huge when the forced loss is near 0, even if the harm is small.",
+            "A ratio of totals cannot be split into one part for each step. Also, the ratio becomes very large when the forced loss is near 0, even if the harm is small.",
         ),
     ],
 )
@@ -263,7 +263,6 @@ print(f"gap per token: {gap / len(forced):.3f}")
 
 # %% [markdown]
 # **Verify.** Calculate the gap of each step. These gaps must add up to the gap of the whole word.
-# We add with extra decimal places, so that rounding errors stay small.
 
 # %%
 step_gaps = self_fed - forced
@@ -295,7 +294,7 @@ print(f"step 3, rounding last: {step_gaps[2]:.3f}")
 
 # %% answer="cat_gap"
 ### BEGIN SOLUTION
-# The self-fed total, minus the forced total.
+# Subtract the forced total from the self-fed total.
 # By hand: (0.511 + 1.204 + 1.897) - (0.511 + 0.105 + 0.223) = 2.773
 cat_gap = -np.log([0.6, 0.3, 0.15]).sum() + np.log([0.6, 0.9, 0.8]).sum()
 ### END SOLUTION
@@ -320,14 +319,14 @@ Exercise(
         ),
         Mistake(
             lambda forced, own: step_losses(forced * own).sum(),
-            "Your answer adds the two losses. The gap is their difference, so check your signs and brackets.",
+            "Your answer adds the two losses. The gap is the difference between the two losses, so check your signs and brackets.",
         ),
         Mistake(lambda forced, own: np.log(forced / own)[-1], ONE_STEP_OF_THE_GAP),
         Mistake(lambda forced, own: np.log(forced / own)[1], ONE_STEP_OF_THE_GAP),
         Mistake(lambda forced, own: forced.prod() - own.prod(), mistakes.GAP_OF_PROBABILITIES),
         Mistake(
             lambda forced, own: step_losses(own).sum() - step_losses(forced) @ [1, -1, -1],
-            "Only the first forced loss has been subtracted. Put the whole forced total in brackets.",
+            "Your answer subtracts the forced loss of step 1, but adds the forced losses of the other steps. Put the whole forced total in brackets.",
         ),
     ],
     also_right=(0.511 + 1.204 + 1.897) - (0.511 + 0.105 + 0.223),
@@ -382,7 +381,7 @@ Exercise(
         *mistakes.log_slips(running_gap, sign=mistakes.GAP_REVERSED),
         Mistake(
             lambda forced, own: step_losses(own) - step_losses(forced),
-            "These are the gaps of the single steps. Each entry should also include all the steps before it.",
+            "Your code returns the gap of each step separately. Each entry should also include the gaps of all the earlier steps.",
         ),
         Mistake(
             lambda f, own: step_losses(own).cumsum() / step_losses(f).cumsum(),
@@ -401,11 +400,11 @@ Exercise(
         ),
         Mistake(
             lambda forced, own: np.log(forced / own).clip(0).cumsum(),
-            "Your code leaves out the negative gaps. A step can have a lower loss when it is self-fed, and then the total falls.",
+            "Your code leaves out the negative gaps. A step can have a lower loss when it is self-fed, and then the total gap becomes smaller.",
         ),
         Mistake(
             lambda forced, own: np.r_[0, running_gap(forced, own)[:-1]],
-            "Each entry stops one step too early. An entry should include the gap of its own step.",
+            "In each entry of your result, the sum stops one step too early. An entry should include the gap of its own step.",
         ),
     ],
     also_right=running_gap_another_way,
@@ -422,7 +421,7 @@ Exercise(
         right=3,
         choices=[
             (
-                "The model learned something from its mistake",
+                "The model learned something from its error",
                 "No weight changes during a run. What else does step 3 depend on?",
             ),
             ("The target changed", "Both runs have the target HELLO."),
@@ -437,7 +436,7 @@ Exercise(
         right=1,
         choices=[
             (
-                "Both runs were fed the same token there",
+                "Both runs were fed the same token at step 2",
                 "Both runs have read the same prefix, so they give the true token the same p. The token drawn at step 2 matters only when it is fed to step 3.",
             ),
             (
@@ -461,7 +460,7 @@ Exercise(
             ),
             (
                 "We need the loss of each step to know",
-                "The step losses show where the gap comes from. The totals are enough to calculate its size.",
+                "The step losses show which steps the gap comes from. But the totals are enough to calculate the size of the gap.",
             ),
         ],
     ),

@@ -22,9 +22,9 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice, mistakes
 # %% [markdown]
 # ## Example 4: a coin decides
 #
-# *Case D of the matrix: 0 < ε < 1.* Look at one step, just after the model has made an error. If
-# this step is fed the true token, its loss is 0.9. If it is fed the model's own wrong token, its
-# loss is 1.6. Both inputs are equally likely, because ε = 0.5.
+# *Case D: 0 < ε < 1.* Look at one step, just after the model has made an error. If this step is fed
+# the true token, its loss is 0.9. If it is fed the model's own wrong token, its loss is 1.6. Both
+# inputs are equally likely, because ε = 0.5.
 #
 # Imagine running this step many times. Its average loss is called the **expected loss**.
 
@@ -86,8 +86,9 @@ assert loss_truth < expected(0.5) < loss_own
 assert expected(1) == loss_truth and expected(0) == loss_own
 
 # %% [markdown]
-# **How much does the expected loss rise each time that you lower ε by 0.1?** Then move the second
-# slider until ε makes no difference. What must a model learn, so that ε makes no difference?
+# Use the first slider below to lower ε by 0.1 a few times. **How much does the expected loss rise
+# each time?** Then move the second slider until the line is flat. What does a flat line say about
+# the model?
 
 
 # %%
@@ -100,9 +101,9 @@ explore(line, epsilon=slider("ε", 0.8), loss_own=slider("loss after own token",
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# The rise is always one tenth of the difference between the two losses. When the two losses are
-# equal, ε makes no difference. The model's predictions are then equally good after its own error
-# and after the true token. Training with ε below 1 encourages the model to learn this skill.
+# The rise is always one tenth of the difference between the two losses. The line is flat when the
+# two losses are equal. Such a model predicts as well after its own error as after the true token.
+# Training with ε below 1 encourages the model to learn this skill.
 #
 # </details>
 #
@@ -113,7 +114,7 @@ explore(line, epsilon=slider("ε", 0.8), loss_own=slider("loss after own token",
 
 # %% answer="mixed_loss"
 ### BEGIN SOLUTION
-# The step is fed the true token with probability 0.7, and the model's own token with 0.3.
+# The step is fed the true token with probability 0.7, and its own token with probability 0.3.
 mixed_loss = 0.7 * 0.45 + 0.3 * 2.1
 ### END SOLUTION
 
@@ -138,7 +139,7 @@ Exercise(
         Mistake(lambda truth, own, epsilon: truth + (1 - epsilon) * own, ONE_WEIGHT),
         Mistake(
             lambda truth, own, epsilon: truth + own,
-            "Your answer adds the two losses. A step has only one of them each time, so first multiply each loss by its probability.",
+            "Your answer adds the two losses. Each time that the step runs, it has only one of these losses. So first multiply each loss by its probability.",
         ),
         Mistake(
             lambda truth, own, epsilon: epsilon * (truth + own),
@@ -171,7 +172,7 @@ Exercise(
 # %% answer="epsilon_for"
 def epsilon_for(loss_truth, loss_own, wanted):
     ### BEGIN SOLUTION
-    # wanted = loss_own - ε (loss_own - loss_truth), solved for ε.
+    # Solve the equation wanted = loss_own - ε (loss_own - loss_truth) for ε.
     saving = loss_own - wanted
     return saving / (loss_own - loss_truth)
     ### END SOLUTION
@@ -208,8 +209,8 @@ Exercise(
             "Start on paper with wanted = ε·loss_truth + (1 − ε)·loss_own. Expand the brackets, and collect the terms that contain ε.",
         ),
         (
-            "I am stuck in the algebra",
-            "You should reach wanted = loss_own − ε·(loss_own − loss_truth). Solve this equation for ε. As a test, ε must be 1 when wanted equals loss_truth.",
+            "I cannot solve the equation",
+            "You should get the equation wanted = loss_own − ε·(loss_own − loss_truth). Solve this equation for ε. As a test, ε must be 1 when wanted equals loss_truth.",
         ),
     ],
     mistakes=[
@@ -220,7 +221,7 @@ Exercise(
         ),
         Mistake(
             lambda truth, own, wanted: (own - wanted) / own,
-            "Your code assumes that the loss after the true token is 0. From ε = 0 to ε = 1, the expected loss falls only by the difference between the two losses.",
+            "Your code assumes that the loss after the true token is 0. When ε rises from 0 to 1, the expected loss does not fall to 0. It falls by the difference between the two losses.",
         ),
         Mistake(lambda truth, own, wanted: own - wanted / own - truth, NO_BRACKETS),
         Mistake(lambda truth, own, wanted: (own - wanted) / own - truth, NO_BRACKETS),
@@ -233,8 +234,8 @@ Exercise(
 # %% [markdown]
 # ## Toss the coin
 #
-# Training never calculates the expected loss. It tosses the coin, and gets one of the two losses.
-# How close does the mean of many tosses come to the expected loss?
+# A real training program does not use our formula. The program tosses the coin, and gets one of the
+# two losses. How close does the mean of many tosses come to the expected loss?
 
 # %% forecast="tosses-needed"
 MultipleChoice(
@@ -243,15 +244,15 @@ MultipleChoice(
     choices=[
         (
             "1,000",
-            "That would be right if ten times as many tosses made the error ten times smaller. The error falls more slowly than that.",
+            "1,000 would be right if ten times as many tosses made the difference ten times smaller. But the difference falls more slowly than that.",
         ),
         (
             "10,000",
-            "With n tosses, the error of the mean is proportional to 1 / √n. To make the error ten times smaller, you need a hundred times as many tosses.",
+            "With n tosses, the typical difference between the mean loss and the expected loss is proportional to 1 / √n. To make this difference ten times smaller, you need a hundred times as many tosses.",
         ),
         (
             "No number is enough",
-            "Some error remains, but enough tosses make the typical error as small as you like.",
+            "Some difference always remains. But with enough tosses, you can make the typical difference as small as you want.",
         ),
     ],
 )
@@ -274,8 +275,8 @@ for tosses in (100, 1_000, 10_000):
 plots.running_means(paid, expected(0.5))
 
 # %% [markdown]
-# The printed *typical error* says how far these means are from the expected loss. Change the seed,
-# and see what stays the same.
+# The printed *typical error* says how far these means are from the expected loss. With 100 times as
+# many tosses, the error is about 10 times smaller. Check this with another seed.
 #
 # ## One coin for each token
 #
@@ -309,19 +310,17 @@ row_losses = -np.log([[0.4, 0.9, 0.9], [0.4, 0.2, 0.9], [0.4, 0.2, 0.2]]).sum(ax
 for epsilon in (1, 0.5, 0):
     chances = np.array([epsilon, (1 - epsilon) * epsilon, (1 - epsilon) ** 2])
     print(f"ε = {epsilon}: {(chances * row_losses).sum():.3f}")
-print(f"a straight line at 0.5: {(row_losses[0] + row_losses[2]) / 2:.3f}")
+print(f"halfway between ε = 1 and ε = 0: {(row_losses[0] + row_losses[2]) / 2:.3f}")
 
 # %% [markdown]
-# For a single step, the graph of the expected loss against ε was a straight line. For this
-# sequence, the graph is a curve. At ε = 0.5, a straight line would give 2.631, but the expected
-# loss is only 2.255. The loss is lower because one true token also helps the later steps. After
-# this model is fed one A, it keeps writing A.
+# For a single step, the expected loss at ε = 0.5 was halfway between the losses at ε = 0 and ε = 1.
+# For this sequence, the halfway value is 2.631, but the expected loss is only 2.255. So the
+# straight line is right only for a single step.
 #
 # ### Exercise: how often does the teacher feed every step?
 #
 # *Code · 6 minutes · 2 points.* A sequence has `steps` steps. Write `all_teacher_chance`, which
-# returns the probability that no step is fed the model's own token. Then try your function with ε =
-# 0.9, for 5 steps and for 50 steps.
+# returns the probability that no step is fed the model's own token.
 
 
 # %% answer="all_teacher_chance"
@@ -360,7 +359,7 @@ Exercise(
     mistakes=[
         Mistake(
             lambda epsilon, steps: epsilon**steps,
-            "Your code tosses one coin too many. Step 1 is always fed the start token.",
+            "Your code counts one extra coin. Step 1 needs no coin, because it is always fed the start token.",
         ),
         Mistake(
             lambda epsilon, steps: epsilon,
@@ -374,7 +373,7 @@ Exercise(
         ),
         Mistake(
             lambda epsilon, steps: 1 - (1 - epsilon) ** (steps - 1),
-            "Your result is the probability that at least one coin chooses the true token. Every coin must choose the true token.",
+            "Your result is the probability that at least one coin chooses the true token. The exercise asks for the probability that every coin chooses the true token.",
         ),
     ],
     also_right=all_teacher_chance_another_way,
@@ -383,27 +382,27 @@ Exercise(
 # %% [markdown]
 # ## The two objectives
 #
-# An **objective** is the quantity that training makes small. Below,
-# $\mathbb{E}_{(x, y) \sim \text{data}}$ means "the average over sources $x$ and targets $y$ drawn
-# from the data".
+# An **objective** is the quantity that training makes small. Our objective is the loss of a
+# sequence, averaged over all the examples in the data. We write this average as
+# $\mathbb{E}_\text{data}$.
 #
 # **At ε = 1,** every step reads the true prefix $y_{<t}$:
 #
-# $$L_\text{forced} = \mathbb{E}_{(x, y) \sim \text{data}} \sum_t -\log P(y_t \mid y_{<t}, x).$$
+# $$L_\text{forced} = \mathbb{E}_\text{data} \sum_t -\log P(y_t \mid y_{<t}, x).$$
 #
 # **At ε = 0,** the model writes its own output $\hat y$ ("y hat"), and every step reads the model's
-# prefix $\hat y_{<t}$. We also average over the outputs that the model could write:
+# prefix $\hat y_{<t}$. We also average over the outputs that the model could write, and call this
+# average $\mathbb{E}_\text{model}$:
 #
-# $$L_\text{self-fed} = \mathbb{E}_{(x, y) \sim \text{data}} \; \mathbb{E}_{\hat y \sim \text{model}} \sum_t -\log P(y_t \mid \hat y_{<t}, x).$$
+# $$L_\text{self-fed} = \mathbb{E}_\text{data} \; \mathbb{E}_\text{model} \sum_t -\log P(y_t \mid \hat y_{<t}, x).$$
 #
 # Inside the sum, only the prefix has changed. This change is exposure bias: training uses true
 # prefixes, but inference uses the model's prefixes. With ε between 0 and 1, a prefix mixes both
 # kinds of token.
 #
-# Why not train with the second objective? Only the first objective gives maximum likelihood.
-# Suppose that the target is HELLO, and the model has written HA. The second objective teaches it
-# that L comes after HA, although the data may never show that. Lesson 12 shows the harm that this
-# can do.
+# Why not train with the second objective? Suppose that the target is CAT, and the model has written
+# DO. The third token of the target is T, so the model is trained to write DOT. But the data may
+# contain DOG and never DOT. Lesson 12 shows the harm that this can do.
 #
 # ## Self-test
 
@@ -437,11 +436,11 @@ Exercise(
             ),
             (
                 "The model has begun to memorise its training data",
-                "Memorising would lower the training loss, and it takes many updates.",
+                "Memorising the data would lower the training loss. Also, a model needs many updates to memorise its data.",
             ),
             (
                 "The inputs have become harder",
-                "More steps are now fed the model's own token, which gives the larger loss. A loss at a lower ε can be higher even when the model has not changed.",
+                "More steps are now fed the model's own token, which gives the larger loss. So lowering ε can raise the loss, even when the model has not changed.",
             ),
         ],
     ),
@@ -458,8 +457,8 @@ Exercise(
                 "The loss of a single step also contains a logarithm, but its graph against ε was a straight line.",
             ),
             (
-                "Tossing coins always gives random errors",
-                "Even the exact expected loss is a curve, and we calculate it without tossing any coins.",
+                "Tossing coins always gives random results",
+                "We calculate the exact expected loss without tossing any coins, and its graph is still a curve.",
             ),
         ],
     ),

@@ -4,7 +4,7 @@
 # **What happens with the shortest output, and with the smallest probability?**
 #
 # Code often fails in extreme cases, called *edge cases*. You will study two of them, and write a
-# safe loss function. The lesson takes about <!--time 04-->35 minutes<!---->.
+# safe loss function. The lesson takes about <!--time 04-->30 minutes<!---->.
 
 # %%
 import numpy as np
@@ -20,8 +20,8 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, Wrong
 # %% [markdown]
 # ## Example 5: an output of one token
 #
-# *Case E of the matrix: T = 1.* The true answer to a question is a single token, YES. A model gives
-# YES the probability $p = 0.6$. As before, we leave out the loss of the end token.
+# *Case E: T = 1.* The true answer to a question is a single token, YES. A model gives YES the
+# probability $p = 0.6$. As before, we leave out the loss of the end token.
 
 # %% forecast="one-token"
 MultipleChoice(
@@ -40,8 +40,9 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# **1. List what each run is fed,** because ε changes only the inputs. Suppose that the model drew
-# NO.
+# We compare a forced run with a self-fed run, in which the model draws NO.
+#
+# **1. List the tokens that each run is fed.**
 #
 # **2. Calculate each run's loss** from the true token.
 
@@ -65,7 +66,7 @@ print(f"loss at ε = 0: {self_fed:.3f}")
 # %%
 print(f"loss gap: {self_fed - forced:g}")
 
-assert (fed_forced == fed_self) == (forced == self_fed)
+assert fed_forced == fed_self and forced == self_fed
 
 # %% [markdown]
 # A real decoder also has a loss for the end token. A second step predicts the end token. This step
@@ -93,7 +94,7 @@ Exercise(
             "There are two steps. The first predicts the word, and the second predicts the end token. Write down the two probabilities of each run.",
         ),
         (
-            "Which step makes the gap?",
+            "Which step causes the gap?",
             "The first step has the same loss in both runs, so its gap is 0. For the second step, subtract the forced loss from the self-fed loss.",
         ),
     ],
@@ -101,7 +102,7 @@ Exercise(
         *mistakes.IN_A_GAP,
         Mistake(
             lambda forced, own: 0,
-            "The gap is 0 only if we leave out the end token. Here the end token has a loss too, and its step is fed a different word in each run.",
+            "The gap is 0 only if we leave out the end token. Here the end token has a loss too. The step that predicts the end token is fed a different word in each run.",
         ),
         Mistake(lambda forced, own: -np.log(own[1]), mistakes.NO_BASELINE),
         Mistake(lambda forced, own: forced.prod() - own.prod(), mistakes.GAP_OF_PROBABILITIES),
@@ -159,15 +160,10 @@ print(f"loss at p = 1e-4: {loss:.3f}")
 # **2. Try $p = 0$.** If a probability is very small, a computer rounds it to 0. The loss is then
 # infinite. The update also goes wrong.
 #
-# An update needs the **gradient**, which says how fast the loss changes when a weight changes. A
-# weight changes $p$, and $p$ changes the loss. So the gradient is the product of two slopes:
-#
-# - How fast does the loss change with $p$? At $p = 0$, this slope is infinite.
-# - How fast does $p$ change with the weight? At $p = 0$, this slope is 0. If we change the weight a
-#   little, $p$ still rounds to 0.
-#
-# Infinity times 0 gives `nan`, which means "not a number". A weight that is updated with `nan`
-# becomes useless.
+# An update needs the **gradient**, which says how fast the loss changes when a weight changes. To
+# find the gradient, the computer multiplies several slopes. When $p$ has been rounded to 0, one of
+# these slopes is infinite and another is 0. Their product is `nan`, which means "not a number". A
+# weight that is updated with `nan` becomes useless.
 
 # %%
 p = np.float64(0)
@@ -196,8 +192,8 @@ print(f"p, computed from the loss: {np.exp(-round(loss, 3)):.4f}")
 assert np.isclose(loss, -np.log(1e-4)) and np.isfinite(clamped)
 
 # %% [markdown]
-# Use the slider to move the floor. **When $p$ is far below the floor, does a small rise in $p$
-# change the clamped loss?**
+# Use the slider to move the floor. **What shape does the clamped curve have where $p$ is below the
+# floor?**
 
 
 # %%
@@ -251,7 +247,7 @@ Exercise(
         Mistake(lambda p, floor: -np.log(np.maximum(p, floor).sum()), mistakes.LOG_OF_SUM),
         Mistake(
             lambda p, floor: -np.log([p[0], 10 * floor, 10 * p[2]]).sum(),
-            "You may have typed `10e-6` for 10⁻⁶. In Python 10⁻⁶ is `1e-6`, and `10e-6` is ten times that.",
+            "You may have typed `10e-6` for 10⁻⁶. In Python, 10⁻⁶ is written `1e-6`. The number `10e-6` is ten times larger.",
         ),
     ],
     also_right=0.693 + 6 * 2.3026 + 3 * 2.3026,
@@ -259,8 +255,9 @@ Exercise(
 )
 
 # %% [markdown]
-# Below the floor, the clamped loss is constant. Its gradient is 0, so the update changes nothing.
-# The model learns nothing from its worst errors. Machine-learning libraries use a better method.
+# Below the floor, the clamped curve is flat. Its gradient is 0, so the update changes nothing. The
+# steps with the smallest $p$ are the model's worst predictions, but the model learns nothing from
+# them. Real training code therefore uses a better method.
 #
 # A model first calculates a score $z_j$ for each token $j$. This score is called a **logit**, and
 # it can be any number. **Softmax** turns the logits into probabilities: it divides each $e^{z_j}$
@@ -272,8 +269,8 @@ Exercise(
 # loss without calculating $p$. This method is called *log-softmax*.
 #
 # The next cell compares clamping with log-softmax. The true token has the logit 0, and the only
-# other token has the logit 30. To measure the slope of the loss, we raise the true token's logit
-# slightly.
+# other token has the logit 30. We add 0.001 to the true token's logit, and see how much the loss
+# changes. This gives the slope of the loss.
 
 
 # %%
@@ -320,7 +317,7 @@ def loss_from_logits(logits, true_index):
 
 # %% spec="loss_from_logits" points=2
 EXP_OVERFLOW = Advice(
-    "Your code works for logits near 0. Here the result of `exp` is too large or too small for a float, so you get inf (infinity) or NaN (not a number). The true loss is finite.",
+    "Your code works for logits near 0. For these logits, the result of `exp` is too large or too small for a float, so you get inf (infinity) or NaN (not a number). The correct loss is finite.",
     see="Example 6: a probability near zero",
 )
 FAR_APART_LOGITS = Advice(
@@ -376,7 +373,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Write the right-hand side of the formula with `np.exp(logits).sum()`. Then run the check, and see which input fails.",
+            "Write the right-hand side of the log-softmax formula in Python. Use `np.exp(logits).sum()` for the sum. Then run the check, and see which input fails.",
         ),
         (
             "I get inf or NaN for large logits",
@@ -407,7 +404,7 @@ Exercise(
         Mistake(lambda *given: np.exp(-loss_from_logits(*given)), mistakes.NO_LOG),
         Mistake(
             lambda logits, index: logits.max() - logits[index],
-            "Your code leaves out the log of the sum of the exponentials. Softmax needs that sum to make the probabilities add up to 1.",
+            "Your code leaves out one term of the formula. That term is the log of the sum of exp(z) over all the logits z. Softmax needs that sum to make the probabilities add up to 1.",
         ),
         Mistake(
             lambda logits, index: -logits[index],
@@ -436,7 +433,7 @@ Exercise(
                 "Sampling can draw a wrong token, but no later step reads that token.",
             ),
             (
-                "No, and the decoding strategy does not matter",
+                "No, with any decoding strategy",
                 "The model is never fed one of its own tokens.",
             ),
         ],
@@ -455,7 +452,7 @@ Exercise(
             ),
             (
                 "It fails with NaN (not a number)",
-                "Clamping prevents NaN. It causes a different problem, which is harder to notice.",
+                "Clamping prevents NaN. But clamping causes a different problem, which is harder to notice.",
             ),
         ],
     ),
@@ -465,7 +462,7 @@ Exercise(
         choices=[
             (
                 "It gives a smaller loss than clamping does",
-                "The loss from the logits is exact, and it can be larger than the clamped loss. In the cell above, it was 30 and the clamped loss was 20.7.",
+                "The loss from the logits is exact, and it can be larger than the clamped loss. In the cell that compared the two methods, the exact loss was 30 and the clamped loss was 20.7.",
             ),
             (
                 "It avoids a probability that rounds to 0",

@@ -24,22 +24,23 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 # %% [markdown]
 # ## Example 7: a translation
 #
-# *Case G of the matrix.* A translation model turns one sequence into another, so it is a
-# **sequence-to-sequence** model, or **seq2seq**. The usual design has two parts, and is called an
-# **encoder–decoder**. The **encoder** reads the source, here the French *Je suis heureux*. It
-# summarises the source in a list of numbers, called the **context**. The decoder starts from the
-# context, and writes one word at each step.
+# *Case G.* A translation model turns one sequence into another, so it is a **sequence-to-sequence**
+# model, or **seq2seq**. The usual design has two parts, and is called an **encoder–decoder**. The
+# **encoder** reads the source, here the French *Je suis heureux*. It summarises the source in a
+# list of numbers, called the **context**. The decoder starts from the context, and writes one word
+# at each step.
 #
-# Each part is a **neural network**, which is a model made of many simple calculations with weights.
-# A **recurrent neural network**, or **RNN**, also has a memory. This memory is a list of numbers,
-# called the **hidden state**. At each step, the RNN calculates a new hidden state from the old
-# hidden state and the token that it is fed. Every step uses the same weights.
+# The encoder and the decoder are **neural networks**, which are models made of many simple
+# calculations with weights. In this lesson, each of them is a **recurrent neural network**, or
+# **RNN**. An RNN has a memory. This memory is a list of numbers, called the **hidden state**. At
+# each step, the RNN calculates a new hidden state from the old hidden state and the token that it
+# is fed. Every step uses the same weights.
 #
 # ![An encoder reads Je, suis, heureux, passing its hidden state from left to right. Its last state is the context, from which the decoder starts. The decoder is fed start, I, am, happy, and predicts I, am, happy, end.](attachment:encoder_decoder.png)
 #
-# There are only two RNNs, but the picture shows one box for each step. The context is the encoder's
-# last hidden state. The decoder turns each of its own hidden states into probabilities for the next
-# word.
+# The picture shows the encoder's hidden state after each of its three steps. The last of these
+# states is the context. The decoder uses the context as its starting state. At each step, it turns
+# its new hidden state into probabilities, such as p(am) for the word "am".
 #
 # <details><summary>Going deeper: the formula of the simplest RNN</summary>
 #
@@ -72,11 +73,11 @@ MultipleChoice(
         ),
         (
             "No, it is about the same",
-            "The losses of the steps are similar in size, but count how many steps there are.",
+            "The step losses are similar in size in both examples. But count how many steps each example has.",
         ),
         (
             "No, it is larger, because translating is harder than spelling",
-            "The loss depends only on the probabilities. The kind of task does not appear in its formula.",
+            "The loss depends only on the probabilities. The formula for the loss is the same for every kind of task.",
         ),
     ],
 )
@@ -107,9 +108,9 @@ print(f"HELLO, for each token: {hello.mean():.3f}")
 # **3. Imagine a self-fed run.** Greedy decoding takes the most likely first word, which is *I*.
 # Sampling draws a different first word one time in ten.
 #
-# Suppose that the model draws *You*. At step 2, the context says that the sentence is about "I",
-# but the prefix says "You". The model never saw this combination in training, so it may write
-# nonsense, such as *You is*. The forced loss does not show this risk.
+# Suppose that the model draws *You*. At step 2, the source begins with the French word for "I", but
+# the prefix is "You". The model never saw this combination in training, so it may write nonsense,
+# such as *You is*. The forced loss does not show this risk.
 #
 # Now suppose that the model writes *I am glad*. This output differs from our target, but it is a
 # good translation. When many outputs are right, the target is called a **reference**. **An output
@@ -125,10 +126,8 @@ print(f"cube root of the product: {np.cbrt(p.prod()):.3f}")
 assert np.isclose(np.exp(-per_token), np.cbrt(p.prod()))
 
 # %% [markdown]
-# So a typical step gives the true word a probability of 0.899. (The total loss of HELLO was also
-# 0.899, by coincidence.)
-#
-# Papers usually report the **perplexity**, which is 1 / (typical probability). This is the same as:
+# Papers usually report the **perplexity**, which is 1 divided by this geometric mean. Here it is 1
+# / 0.899, or about 1.11. You can also calculate it from the loss:
 #
 # $$\text{perplexity} = \exp(\text{forced loss per token}).$$
 #
@@ -157,7 +156,7 @@ Exercise(
         ),
         (
             "My answer is below 1",
-            "exp(−mean) is the typical p. Perplexity is exp(mean), with no minus sign, so it is never below 1.",
+            "exp(−mean) is the geometric mean of the probabilities. Perplexity is exp(mean), with no minus sign, so it is never below 1.",
         ),
     ],
     mistakes=[
@@ -176,7 +175,7 @@ Exercise(
         ),
         Mistake(
             lambda p: 2 ** step_losses(p).mean(),
-            "Your answer is 2 to the power of the loss. Our loss uses the natural logarithm, so undo it with `np.exp`.",
+            "Your answer is 2 to the power of the loss. Our loss uses the natural logarithm, so use `np.exp` to undo that logarithm.",
         ),
         Mistake(
             lambda p: np.exp(step_losses(p).sum()) / len(p),
@@ -185,7 +184,7 @@ Exercise(
         Mistake(lambda p: p.mean(), mistakes.AVERAGED_PROBABILITIES),
         Mistake(
             lambda p: 1 / np.cbrt(p.prod()),
-            "The cube root was for three tokens. This sentence has four.",
+            "Your answer uses a cube root, which is right only for three tokens. This sentence has four tokens.",
         ),
     ],
     also_right=np.exp((0.693 + 0.223 + 1.386 + 0.916) / 4),
@@ -241,11 +240,11 @@ Exercise(
     hints=[
         (
             "The sentences differ in length",
-            "Every token counts once, whichever sentence it is in. You need the total loss and the total number of tokens.",
+            "Every token counts once. It does not matter which sentence the token is in. You need the total loss and the total number of tokens.",
         ),
         (
             "How do I get all the tokens together?",
-            "`np.concatenate(sentences)` makes one long array. Treat it as a single sentence.",
+            "`np.concatenate(sentences)` makes one long array. Use that array as if it were a single sentence.",
         ),
     ],
     mistakes=[
@@ -272,7 +271,7 @@ Exercise(
 )
 
 # %% [markdown]
-# ## The reversal trace
+# ## Following an error, step by step
 #
 # The next task has only one right output: write the source backwards. You will train a real model
 # on this task in unit 2.
@@ -282,12 +281,12 @@ Exercise(
 # | **source** | 5 | 3 | 8 | 4 | 6 | 7 | |
 # | **target** | 7 | 6 | 4 | 8 | 3 | 5 | end |
 #
-# We follow, or *trace*, a forced run and a self-fed run of one model. The model correctly writes 7
-# at step 1. At step 2 it wrongly writes 9.
+# We follow a forced run and a self-fed run of one model. The model correctly writes 7 at step 1. At
+# step 2 it wrongly writes 9.
 
 # %% forecast="trace-step-three"
 MultipleChoice(
-    "Step 3 of the decoder uses three things. They are the context, the hidden state after step 2, and the token that is fed at step 3. How many of these things differ between the two runs?",
+    "Compare three things in the two runs: the context, the hidden state after step 2, and the token that is fed at step 3. How many of these three things differ?",
     right=2,
     choices=[
         ("None", "The forced run is fed the true token, so it is not fed the 9."),
@@ -318,10 +317,11 @@ explore(plots.reversal_trace, step=slider("up to step", 4, low=1, high=7, step=1
 # <details><summary>Compare with what you found</summary>
 #
 # The 9 could be the cause only in the self-fed run. In the forced run, step 3 was fed the true
-# token 6. This is why teacher forcing trains so well: every step practises on a correct prefix.
+# token 6. This is why teacher forcing works well in training: every step gets a correct prefix.
 #
 # The self-fed run was fed 9, which is not in the source. In training, the model never read a prefix
-# like this. The hidden state remembers the 9, so every later step has a wrong prefix.
+# like this. From step 3 on, the hidden state remembers the 9, so every later step has a wrong
+# prefix.
 #
 # </details>
 #
@@ -401,7 +401,7 @@ Exercise(
         ),
         Mistake(
             lambda out, true: len(true) - steps_off_track(out, true) - 1 if out != true else 0,
-            "Your result is the position of the first error. Count the steps that come after that error.",
+            "Your result is the index of the first error. Count the steps that come after that error.",
         ),
         Mistake(
             lambda out, true: steps_off_track(out, true) if out != true else len(true),
@@ -426,7 +426,7 @@ Exercise(
 # %% self_test=true
 [
     MultipleChoice(
-        "One translation has 4 tokens and a total loss of 2. Another has 20 tokens and a total loss of 6. In which translation did a typical true token get a higher probability?",
+        "One translation has 4 tokens and a total loss of 2. Another translation has 20 tokens and a total loss of 6. In which translation did a typical true token get a higher probability?",
         right=2,
         choices=[
             (
@@ -453,11 +453,11 @@ Exercise(
             ),
             (
                 "Whether it only memorised its training data",
-                "This has been tested. Memorising alone would not give a good perplexity on new sentences.",
+                "The new sentences already test for memorising. A model that had only memorised its training data would not have a good perplexity on new sentences.",
             ),
             (
                 "Whether it can predict from a true prefix",
-                "Perplexity measures exactly this ability.",
+                "Perplexity already measures how well the model predicts from a true prefix.",
             ),
         ],
     ),
@@ -475,7 +475,7 @@ Exercise(
             ),
             (
                 "This prefix together with this source",
-                "In training, the prefix was always the beginning of the reversed source.",
+                "In training, the prefix was always the beginning of the reversed source. This prefix contains a 9, which is not in the source.",
             ),
         ],
     ),

@@ -22,9 +22,9 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice, mistakes
 # %% [markdown]
 # ## Example 8: a straight line with a floor
 #
-# *Case H of the matrix.* At ε = 1, a model never reads its own errors. At ε = 0, an untrained model
-# reads mostly wrong tokens. **Scheduled sampling** therefore starts at ε = 1, and lowers ε during
-# training. Training on an easy form of a task before harder forms is called a **curriculum**.
+# *Case H.* At ε = 1, a model never reads its own errors. At ε = 0, an untrained model reads mostly
+# wrong tokens. **Scheduled sampling** therefore starts at ε = 1, and lowers ε during training.
+# Training on an easy form of a task before harder forms is called a **curriculum**.
 #
 # In one **epoch**, training uses every example once. We number the epochs $k$ = 0, 1, 2 and so on.
 # In this schedule, ε falls at a *rate* of 0.01 per epoch. It never goes below 0.5, which is its
@@ -98,10 +98,9 @@ explore(one_schedule, rate=slider("rate", 0.02, 0, 0.05, 0.001), floor=slider("f
 # <details><summary>Compare with what you found</summary>
 #
 # One schedule falls slowly (rate 0.005, floor 0). Another falls quickly to a high floor (rate 0.05,
-# floor 0.75). The slow schedule ends nearer to ε = 0. With this schedule, the model reads few of
-# its own tokens until late in training. The model is then almost fully trained, so it practises on
-# the same kind of errors that it will make at inference. Only an experiment can show whether the
-# model becomes better. Lesson 12 runs such an experiment.
+# floor 0.75). The slow schedule ends nearer to ε = 0, so its last epochs are more like inference.
+# But only an experiment can show which schedule gives the better model. Lesson 12 shows how to run
+# such an experiment.
 #
 # </details>
 #
@@ -123,7 +122,7 @@ Exercise(
         ("Where do I start?", "Set 1 − 0.025 k equal to the floor, and solve for k."),
         (
             "How far does ε fall?",
-            "ε falls from 1 to the floor. Divide that distance by the rate. To check your k, put it into the formula.",
+            "ε falls from 1 to the floor. Divide that distance by the rate. To check your answer, put your k into the formula of the schedule.",
         ),
     ],
     mistakes=[
@@ -134,7 +133,7 @@ Exercise(
         ),
         Mistake(
             lambda rate, floor: (1 - floor) * rate,
-            "Your answer multiplies by the rate. To find how many epochs the fall takes, divide by the rate.",
+            "Your answer multiplies by the rate. To find how many epochs ε needs to reach the floor, divide by the rate.",
         ),
     ],
     also_right=32,
@@ -232,7 +231,7 @@ Exercise(
 # |---|---|---|
 # | linear | $\max(\text{floor},\; 1 - \text{rate} \cdot k)$ | the rate and the floor |
 # | exponential | $b^{\,k}$ | a base $b$ just below 1 |
-# | inverse sigmoid (shaped like a backwards S) | $d \,/\, (d + e^{k/d})$ | a delay $d \ge 1$, which keeps ε high for longer |
+# | S-shaped, which the paper calls *inverse sigmoid* | $d \,/\, (d + e^{k/d})$ | a delay $d \ge 1$. With a larger $d$, ε begins to fall later |
 #
 # In unit 2, $k$ counts updates instead of epochs.
 #
@@ -250,7 +249,7 @@ MultipleChoice(
         ),
         (
             "Exponential",
-            "The exponential schedule halves ε every 40 epochs. Of the three schedules, it falls fastest at the start and ends highest.",
+            "The exponential schedule halves ε every 40 epochs. At the start, it falls faster than the other two schedules. But at the end, it has the highest ε.",
         ),
         (
             "Inverse sigmoid",
@@ -285,9 +284,9 @@ explore(
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# Only the linear schedule reaches 0. The other two only approach 0, although the title may round them
-# to 0.00. The inverse sigmoid starts at
-# $d/(d+1)$, which is clearly below 1 when the delay is small.
+# Only the linear schedule reaches 0. The other two come very close to 0, so the figure may show
+# 0.00, but they never reach it. The inverse sigmoid starts at $d/(d+1)$, which is clearly below 1
+# when the delay is small.
 #
 # </details>
 #
@@ -355,14 +354,14 @@ Exercise(
         choices=[
             (
                 "An untrained model writes mostly wrong tokens",
-                "The model first learns the task from true prefixes. It reads its own errors later, when they are like the errors that it will make at inference.",
+                "The model first learns the task from true prefixes. The model reads its own errors only later in training. By then, these errors are similar to the errors that it will make at inference.",
             ),
             (
                 "The loss is not defined at small ε",
-                "The loss is defined for any ε. Each step's loss uses the true token, whatever the step was fed.",
+                "The loss is defined for any ε. Each step's loss uses the probability of the true token. It does not matter which token the step was fed.",
             ),
             (
-                "The model will be used at ε = 1 once it is trained",
+                "The model will be used at ε = 1 after training",
                 "A trained model is used at ε = 0, because nobody knows the true tokens at inference.",
             ),
         ],
@@ -371,7 +370,10 @@ Exercise(
         "In one library, the setting `sampling_probability` is the probability of feeding the model's own token. You want ε = 0.9. Which value do you give this setting?",
         right=2,
         choices=[
-            ("0.9", "That would feed the model's own token nine times out of ten."),
+            (
+                "0.9",
+                "With the value 0.9, the library would feed the model's own token nine times out of ten.",
+            ),
             (
                 "0.1",
                 "The setting is the probability of feeding the model's own token, so it equals 1 − ε.",
@@ -391,7 +393,7 @@ Exercise(
                 "1",
                 "ε = 1 needs the true output. If we had the true output, we would not need the model.",
             ),
-            ("0", "Inference is always self-fed, whatever the schedule was."),
+            ("0", "Inference is always self-fed. The schedule applies only during training."),
         ],
     ),
 ]

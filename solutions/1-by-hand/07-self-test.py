@@ -28,14 +28,12 @@ recall_cards()
 # %% [markdown]
 # ## Drills
 #
-# The map below has one box for each case in the [matrix of lesson
-# 01](01-loss-curve.ipynb#The-matrix). A case is *mastered* when you solve two of its problems, one
-# after the other. You must solve each problem at the first try, without pressing *Show the
-# calculation*. If you
-# skip a problem or get it wrong, a similar problem soon follows. **Can you master all eight
-# cases?**
+# The next cell shows one box for each of the [eight cases](01-loss-curve.ipynb#The-eight-cases). A
+# case is *mastered* when you solve two of its problems, one after the other. You must solve each
+# problem at the first try, without pressing *Show the calculation*. If you skip a problem or get it
+# wrong, a similar problem soon follows. **Can you master all eight cases?**
 #
-# The map remembers your results. When you return, it first offers a few cases that you got wrong or
+# Your results are saved. When you return, the drills first offer a few cases that you got wrong or
 # have not practised recently.
 
 # %%
@@ -59,7 +57,7 @@ Drills()
                 "The self-fed loss minus the forced loss is the loss gap. Measure the gap before you change anything.",
             ),
             (
-                "Training again at ε = 0.5",
+                "A new training run at ε = 0.5",
                 "Training again may be useful later. So far, nothing shows that the model has a problem.",
             ),
         ],
@@ -74,11 +72,11 @@ Drills()
             ),
             (
                 "A long output in which only the last token is wrong",
-                "No step ever reads that token.",
+                "No step ever reads the last token, so an error in that token adds nothing to the gap.",
             ),
             (
                 "A long output with no wrong token",
-                "Then both runs are fed the same tokens, and the gap is exactly 0.",
+                "If no token is wrong, the forced run and the self-fed run are fed the same tokens. So the gap is exactly 0.",
             ),
         ],
     ),

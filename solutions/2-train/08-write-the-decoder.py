@@ -65,12 +65,13 @@ print("the real tokens:", targets[targets != PAD])
 # |---|---|
 # | fill a table with 7s | `torch.full((2, 3), 7)` |
 # | join tables side by side (`dim` is numpy's `axis`) | `torch.cat([a, b], dim=1)` |
-# | find the position of the largest entry | `a.argmax(dim=-1)` |
+# | find the position of the largest entry (`dim=-1` is the last axis) | `a.argmax(dim=-1)` |
+# | join the first two axes, so that the shape (2, 7, 13) becomes (14, 13) | `a.flatten(0, 1)` |
 # | take entries from `a` where the table `c` is `True`, and from `b` elsewhere | `torch.where(c, a, b)` |
 # | draw numbers between 0 and 1 from a random number generator, called `generator` | `torch.rand((2, 3), generator=generator)` |
 # | make a copy | `a.clone()` |
 # | turn `True` and `False` into numbers | `a.float()`, or `a.long()` for integers |
-# | get a Python number, without its gradient | `a.item()` |
+# | get a Python number or a numpy array, without its gradient | `a.item()`, or `a.detach().numpy()` |
 #
 # ## The network
 #
@@ -92,11 +93,6 @@ print("the real tokens:", targets[targets != PAD])
 #
 # The comments give the shape of each result. B is the number of examples, S is the number of source
 # tokens, and T is the number of steps.
-#
-# - `batch_first=True` tells an LSTM that each row of its input is one example.
-# - `context[None]` adds an axis that the LSTM requires, so (B, 64) becomes (1, B, 64).
-# - In the encoder, `last` holds the position of each row's last real token. `hidden[rows, last]`
-#   takes each row's hidden state at that position.
 
 
 # %%
@@ -127,8 +123,12 @@ class Seq2Seq(nn.Module):
 
 
 # %% [markdown]
-# The encoder's last hidden state is the context. To keep the code short, both memories of the
-# decoder start as copies of the context.
+# Three details of this code need an explanation.
+#
+# - `batch_first=True` tells an LSTM that each row of its input is one example.
+# - The context is the hidden state after the last real token. `last` holds that token's position in
+#   each row, and `hidden[rows, last]` picks out the state.
+# - `context[None]` adds an axis that the LSTM requires, so (B, 64) becomes (1, B, 64).
 #
 # The next cell runs the untrained network for one step, on four examples. **What shape will the
 # logits have? Roughly what probability will each token get?**
@@ -160,7 +160,7 @@ MultipleChoice(
     choices=[
         (
             "It will quickly fall almost to 0",
-            "The model only has to copy its input. At inference there is no answer to copy, so the model fails. Be suspicious of a loss that seems too good.",
+            "The model only has to copy its input. At inference there is no answer to copy, so the model fails. If a loss is surprisingly low, look for a bug.",
         ),
         (
             "It will stay high, because the inputs are wrong",
@@ -168,7 +168,7 @@ MultipleChoice(
         ),
         (
             "There will be no loss, because PyTorch will raise an error",
-            "The shapes match, so PyTorch raises no error. This makes the bug hard to notice.",
+            "The shapes match, so PyTorch raises no error. Without an error message, the bug is hard to notice.",
         ),
     ],
 )
@@ -229,11 +229,11 @@ Exercise(
     ],
     hints=[
         (
-            "What goes where?",
+            "What should each column hold?",
             "The first column of the result is all `START`. The other columns come from `target`, but one column of `target` is left out. Which true token is never fed?",
         ),
         (
-            "How do I say that in PyTorch?",
+            "How do I write that in PyTorch?",
             "`target[:, :-1]` is every column except the last. `torch.full((len(target), 1), START)` is one column of start tokens. Join these two tensors with `torch.cat` and `dim=1`.",
         ),
     ],
@@ -244,11 +244,11 @@ Exercise(
         ),
         Mistake(
             lambda target: shift_right(shift_right(target)),
-            "This is shifted twice, so each step is fed the token from two steps earlier. One start token is enough.",
+            "Your code shifts the tokens twice, so each step is fed the token from two steps earlier. One start token is enough.",
         ),
         Mistake(
             lambda target: torch.cat([target[:, 1:], 0 * target[:, :1]], dim=1),
-            "This is shifted to the left, so each step is fed a token from a later step. Move the tokens to the right.",
+            "Your code shifts the tokens to the left, so each step is fed a token from a later step. Move the tokens to the right.",
         ),
         Mistake(
             lambda target: target.roll(1, dims=1),
@@ -264,14 +264,14 @@ Exercise(
         ),
         Mistake(
             lambda target: with_first_column(START, target),
-            "This is one column too long. No step comes after the last token, so that token is never fed.",
+            "Your result has one extra column. No step comes after the last token, so that token is never fed.",
         ),
         Mistake(lambda target: target.copy_(shift_right(target)), TARGET_OVERWRITTEN),
         Mistake(lambda target: shift_right(target).float(), mistakes.IDS_AS_FLOATS),
         Mistake(lambda target: shift_right(target).tolist(), mistakes.IDS_NOT_A_TENSOR),
         Mistake(
             lambda target: shift_right(target.T).T,
-            "This moves whole rows down. Move the tokens within each row, along `dim=1`.",
+            "Your code moves whole rows down. Move the tokens within each row, along `dim=1`.",
         ),
         Mistake(
             lambda target: with_first_column(END, target[:, :-1]),
@@ -315,14 +315,15 @@ print(f"cross_entropy, their mean: {cross_entropy(logits, true_tokens):.3f}")
 # vocabulary), and `target` has the shape (batch, steps). Return the mean of $-\log p$ over all the
 # real tokens of the batch. Return it as a tensor, because training needs its gradient.
 #
-# `cross_entropy` needs logits of shape (tokens, vocabulary), and true ids of shape (tokens,). Your
-# function must also work when a logit is as large as 1000.
+# `cross_entropy` needs logits of shape (tokens, vocabulary), and true ids of shape (tokens,). You
+# can get these shapes with `flatten`. Your function must also work when a logit is as large as
+# 1000.
 
 
 # %% answer="masked_loss"
 def masked_loss(logits, target):
     ### BEGIN SOLUTION
-    # `real` is True for the real tokens. Indexing with it keeps one row of logits for each.
+    # `real` is True for the real tokens. `logits[real]` has one row for each real token.
     real = target != PAD
     return cross_entropy(logits[real], target[real])
     ### END SOLUTION
@@ -330,13 +331,13 @@ def masked_loss(logits, target):
 
 # %% spec="masked_loss" points=3
 NO_GRADIENT = Advice(
-    "The value is right, but its gradient is lost, so it cannot train a model. Do not use `.item()`, `float()`, `.detach()` or a new `torch.tensor(...)` on anything that you compute from the logits.",
+    "Your loss has the right value, but its gradient is lost. Without the gradient, we cannot use this loss to train a model. Do not use `.item()`, `float()`, `.detach()` or a new `torch.tensor(...)` on anything that you compute from the logits.",
     see="Tokens in a tensor",
 )
 
 
 SOFTMAX_THEN_LOG = Advice(
-    "This works only for small logits. With large logits, a probability is rounded to 0, or `exp` overflows, before you take the log. Use `cross_entropy` or `log_softmax`, which avoid both problems.",
+    "Your code works only for small logits. With large logits, one of two problems happens before you take the log. Either a probability is rounded to 0, or the result of `exp` is too large for a float. Use `cross_entropy` or `log_softmax`, which avoid both problems.",
     see="Example 6: a probability near zero",
     lesson="04",
 )
@@ -392,11 +393,11 @@ Exercise(
     hints=[
         (
             "Which tokens count?",
-            "`target != PAD` is a table of True and False with the shape of `target`. Such a table is called a mask. It is True for the real tokens, including the end token.",
+            "`target != PAD` is a table of True and False with the shape of `target`. Such a table is called a mask. This mask is True for the real tokens, including the end token.",
         ),
         (
             "`cross_entropy` raises an error about sizes",
-            "It needs logits of shape (tokens, vocabulary) and targets of shape (tokens,). If you index a tensor with a mask, you get one list of the entries where the mask is True.",
+            "`cross_entropy` needs logits of shape (tokens, vocabulary) and targets of shape (tokens,). You can use a mask as the index of a tensor. The result keeps only the entries where the mask is True, one after another.",
         ),
         (
             "How do I finish?",
@@ -408,11 +409,11 @@ Exercise(
         Mistake(lambda x, y: token_losses(x, y).mean(), mistakes.PADDING_IN_THE_DIVISOR),
         Mistake(
             lambda x, y: masked_loss(x.softmax(-1), y),
-            "This applies softmax before `cross_entropy`, which applies softmax again. Pass the logits unchanged.",
+            "Your code applies softmax, and then `cross_entropy` applies softmax again. Pass the logits unchanged.",
         ),
         Mistake(
             lambda x, y: token_losses(x, y).sum(),
-            "This is the total, and the question asks for the mean over the real tokens.",
+            "Your code returns the total loss. The exercise asks for the mean loss of the real tokens.",
         ),
         Mistake(
             lambda x, y: (token_losses(x, y).sum(1) / (y != PAD).sum(1)).mean(),
@@ -421,7 +422,7 @@ Exercise(
         Mistake(lambda x, y: masked_loss(x, y.masked_fill(y == END, PAD)), mistakes.END_MASKED),
         Mistake(
             lambda x, y: -x.log_softmax(1).gather(2, y[..., None])[y != PAD].mean(),
-            "Your softmax is taken over the steps. Take it over the vocabulary, which is `dim=-1`.",
+            "Your code applies softmax along the axis of the steps. Apply softmax along the axis of the vocabulary, which is `dim=-1`.",
         ),
         Mistake(lambda x, y: -masked_loss(x, y), mistakes.SIGN),
         Mistake(lambda x, y: masked_loss(x, y).item(), NO_GRADIENT),
@@ -431,14 +432,14 @@ Exercise(
         ),
         Mistake(
             lambda x, y: -x.gather(2, y[..., None])[y != PAD].mean(),
-            "This treats the logits as if they were log-probabilities. Apply `log_softmax` to them first.",
+            "Your code uses the logits as if they were the logs of probabilities. Apply `log_softmax` to the logits first.",
         ),
         Mistake(
             lambda x, y: -x.softmax(-1).gather(2, y[..., None])[y != PAD].mean(), mistakes.NO_LOG
         ),
         Mistake(
             lambda x, y: token_losses(x, y).sum() / len(y),
-            "This divides by the number of rows. Divide by the number of real tokens.",
+            "Your code divides by the number of rows. Divide by the number of real tokens.",
         ),
         Mistake(
             lambda x, y: cross_entropy(x.transpose(1, 2), y, reduction="sum") / (y != PAD).sum(),
@@ -480,30 +481,30 @@ print(torch.where(coins, teachers, own))
 # %% answer="toss_coins"
 def toss_coins(shape, epsilon, generator):
     ### BEGIN SOLUTION
-    # A uniform random number between 0 and 1 is below ε with probability ε.
+    # `torch.rand` draws numbers between 0 and 1. Each number is below ε with probability ε.
     return torch.rand(shape, generator=generator) < epsilon
     ### END SOLUTION
 
 
 # %% spec="toss_coins" points=2
 ONE_COIN_A_SENTENCE = Advice(
-    "This tosses one coin for each sentence, so a row is all forced or all self-fed. Toss one for each token.",
+    "Your code tosses one coin for each row, so a row is either completely forced or completely self-fed. Toss one coin for each token.",
     see="The coins",
 )
 ONE_COIN_A_STEP = Advice(
-    "This tosses one coin for each step, and all the rows share it. Toss one for each token of each row.",
+    "Your code tosses one coin for each step, and all the rows share that coin. Toss one coin for each token of each row.",
     see="The coins",
 )
 ONE_COIN_A_BATCH = Advice(
-    "This tosses one coin for the whole batch. Draw as many random numbers as `shape` has entries.",
+    "Your code tosses one coin for the whole batch. Draw one random number for each entry of a tensor with the given `shape`.",
     see="The coins",
 )
 NORMAL_DRAWS = Advice(
-    "These numbers come from a normal distribution, which is what `randn` uses. Use `rand`, which draws uniformly between 0 and 1.",
+    "Your random numbers seem to come from `randn`. That function uses a normal distribution, so its numbers can be below 0 or above 1. Use `rand`, whose numbers are spread evenly between 0 and 1.",
     see="The coins",
 )
 SAME_COINS_EACH_CALL = Advice(
-    "Every call gives the same coins. Draw from `generator` as it is, and do not seed it inside the function.",
+    "Every call of your function gives the same coins. Draw your numbers from `generator`, and do not set its seed inside the function.",
     see="The coins",
 )
 GENERATOR_IGNORED = Advice(
@@ -556,7 +557,9 @@ def fault_in(coins, epsilon):
             return mistakes.EPSILON_SWAPPED
         if occurs(coins, (1 + math.erf(epsilon / math.sqrt(2))) / 2):
             return NORMAL_DRAWS
-        return f"{coins.mean():z.0%} of your coins are True, and about {epsilon:z.0%} should be."
+        return (
+            f"{coins.mean():z.0%} of your coins are True, but about {epsilon:z.0%} should be True."
+        )
     places = coins.reshape(len(coins), -1).T
     if not all(occurs(place, epsilon) for place in places):
         return "Some entries are True more often than others. Each entry should be True with probability ε."
@@ -592,11 +595,11 @@ Exercise(
     hints=[
         (
             "Where do the random numbers come from?",
-            "The table in “Tokens in a tensor” shows how to draw uniform random numbers between 0 and 1. Draw a tensor of them with the given `shape`.",
+            "The table in “Tokens in a tensor” shows how to draw random numbers between 0 and 1. Draw a tensor of such numbers with the given `shape`.",
         ),
         (
             "How does a number become a coin?",
-            "What fraction of uniform random numbers between 0 and 1 is below 0.8? Comparing a tensor with a number gives a tensor of True and False.",
+            "The random numbers are spread evenly between 0 and 1. What fraction of them is below 0.8? Comparing a tensor with a number gives a tensor of True and False.",
         ),
     ],
     mistakes=[
@@ -633,8 +636,8 @@ def forced_run(step, state, target):
 
 
 # %% [markdown]
-# The loop uses the target for two decisions: what to feed, and when to stop. A **free run**, or
-# self-fed run, must make both decisions without the target's tokens.
+# The loop uses the target for two decisions: what to feed, and when to stop. A self-fed run must
+# make both decisions without the target's tokens. Papers also call it a **free run**.
 #
 # ### Exercise: take the teacher out
 #
@@ -670,11 +673,11 @@ NO_STOP_AT_END = Advice(
     see="The free run",
 )
 NO_LENGTH_LIMIT = Advice(
-    "This model never says `END`, and your loop would run for ever. Stop at `2 * len(target)` tokens.",
+    "The model in this check never writes `END`, so your loop would never stop. Stop when the output has `2 * len(target)` tokens.",
     see="The free run",
 )
 STATE_NOT_CARRIED = Advice(
-    "Each step gets the first state again, so the model forgets what it has read. Give each step the state that the previous step returned.",
+    "Your loop gives the first state to every step, so the model forgets what it has read. Give each step the state that the previous step returned.",
     see="The free run",
 )
 RUN_WITHOUT_START = Advice("The first step should be fed `START`.", see="The free run")
@@ -690,7 +693,9 @@ def observe_run(function, the_model_says, target):
         nonlocal calls
         calls, token, t = calls + 1, plain(token), len(state)
         if not is_number(token):
-            raise Wrong("`step` takes one token id. `int(logits.argmax())` turns logits into one.")
+            raise Wrong(
+                "`step` takes one token id. `int(logits.argmax())` turns the logits into a token id."
+            )
         if calls > (limit + 1) ** 2:  # enough for a loop that replays the prefix at each step
             raise Wrong(NO_STOP_AT_END if END in the_model_says else NO_LENGTH_LIMIT)
         if token != script[t]:
@@ -763,10 +768,13 @@ Exercise(
             "Where do I start?",
             "Copy `forced_run`, and find the two lines that use the target's tokens. You must change both lines.",
         ),
-        ("What is fed next?", "The token that you have just added to the output."),
         (
-            "When does it stop?",
-            "Loop over `range(2 * len(target))`. Add the token to the output first, and then `break` if it is `END`.",
+            "What is fed next?",
+            "The next step is fed the token that you have just added to the output.",
+        ),
+        (
+            "When does the loop stop?",
+            "Loop over `range(2 * len(target))`. Add the token to the output first, and then `break` if that token is `END`.",
         ),
     ],
     mistakes=[
@@ -781,7 +789,7 @@ Exercise(
         ),
         Mistake(
             lambda *given: [t for t in free_run(*given) if t != END],
-            "The output should include the model's `END`. It shows that the model stopped by itself, and was not stopped by the length limit.",
+            "The output should include the model's `END`. This token shows that the model stopped by itself, and was not stopped by the length limit.",
         ),
         Mistake(
             lambda *given: [START, *free_run(*given)],
@@ -791,7 +799,7 @@ Exercise(
             lambda step, state, target: (free_run(step, state, [*target, END]))[
                 : 2 * len(target) + 1
             ],
-            "Your length limit allows one token too many. Stop when the output has `2 * len(target)` tokens.",
+            "Your length limit allows one extra token. Stop when the output has `2 * len(target)` tokens.",
         ),
     ],
     also_right=free_run_another_way,
@@ -853,8 +861,8 @@ for update in course.progress(range(201)):
 # %% [markdown]
 # The teacher is `shift(batch.target)`, which makes the decoder's inputs from the ground truth.
 #
-# From now on we use the course's `models.EncoderDecoder`. To verify that it is the same network, we
-# give it the same weights and compare the logits.
+# From now on we use the course's `models.EncoderDecoder`. The next cell gives it our weights, and
+# checks that it produces the same logits.
 
 # %%
 # demo: the course's network is the same as ours
@@ -889,9 +897,7 @@ def plain_loss(model, batch, epsilon, generator):
 # token is chosen. We say that the choice is *not differentiable*. The network treats its own token
 # like any other input.
 #
-# The course's `Trainer` runs the training loop for us. It works in two stages. First it chooses all
-# the inputs, without recording gradients. Then it runs the network once on those inputs, and
-# computes the loss. At ε = 1 the inputs are already known, so it skips the first stage.
+# The course's `Trainer` runs the same training loop for us, with faster code.
 #
 # With the same coins, `Trainer` and `plain_loss` should give the same loss. If the losses differ,
 # check that your `toss_coins` draws from `generator`.
@@ -923,7 +929,7 @@ plots.run_curves(
 )
 
 # %% [markdown]
-# The shaded band is the loss gap of lesson 02. Next, your free run decodes the held-out examples.
+# The shaded band is the loss gap of lesson 02. Next, your `free_run` decodes the held-out examples.
 # We print three wrong outputs. Look at what follows the first error in each.
 
 
@@ -957,7 +963,7 @@ for runs in wrong[:3]:
 #
 # In lesson 05 we imagined a model that reverses 5 3 8 4 6 7, and wrongly writes 9 at step 2. Now we
 # **plant** that error: we replace our model's output at step 2 with a 9. At step 3, the forced run
-# is still fed the true 6, but the free run is fed the 9.
+# is still fed the true 6, but the self-fed run is fed the 9.
 
 # %% forecast="planted-nine"
 MultipleChoice(
@@ -974,7 +980,7 @@ MultipleChoice(
         ),
         (
             "It falls by a large amount",
-            "The model uses every clue that helped in training. In training, the previous token was always true, so the model relies on it.",
+            "The model uses all the information that helped it in training. In training, the previous token was always the true token, so the model relies on the previous token.",
         ),
     ],
 )
@@ -985,8 +991,8 @@ source, target = task.pair("538467")
 plots.LanesTable(task, models.run_lanes(model, task, source, target, epsilon=1.0, plant=2))
 
 # %% [markdown]
-# The table calls the forced run *Training*, and the free run *Inference*. The next section explains its
-# last lines.
+# The table labels the forced run *Training*, and the self-fed run *Inference*. You can ignore the
+# lines below the table until you have read the next section.
 #
 # One example can mislead us. So we now plant a 9 at step 2 of every held-out example, unless the
 # true digit there is 9. Then we compare the probability of the true digit at step 3, with and
@@ -1012,13 +1018,13 @@ for name, pairs in {"5 3 8 4 6 7": [(source, target)], f"mean of {len(others)}":
 # %% [markdown]
 # <details><summary>What the result means</summary>
 #
-# On average, the true digit loses much of its probability. The source alone decides the answer, so a
-# model could manage without the previous token. But in training, the previous token was always
-# true. That token helped the model to find its position in the source, so the model learned to rely
-# on it.
+# On average, the wrong 9 makes the true digit much less likely. This is surprising, because the
+# source contains everything that the model needs. But in training, the previous token was always
+# true. The model learned to use that token to find its position in the source.
 #
-# Set `epsilon = 0.5` in the cell marked `# demo: train`, and run the cells from there again. The 9
-# now does somewhat less harm.
+# Try `epsilon = 0.5` in the cell marked `# demo: train`, and run the cells from there again. The 9
+# now does somewhat less harm. Set `epsilon` back to 1, and run the cells once more before you
+# continue.
 #
 # </details>
 #
@@ -1043,7 +1049,7 @@ MultipleChoice(
         ("One", "Cover the 9, and compare the remaining tokens with the true row."),
         (
             "Five",
-            "Five more steps are marked ✗, but their tokens may only be late. Cover the 9, and compare the remaining tokens with the true row.",
+            "Five more steps are marked ✗, but their tokens may be right digits that come late. Cover the 9, and compare the remaining tokens with the true row.",
         ),
     ],
 )
@@ -1056,13 +1062,12 @@ MultipleChoice(
 # - To **align** an output, we find the fewest **edits** that turn it into the target. An edit adds,
 #   removes or changes one token, and counts as one error. The output above needs only one edit.
 #
-# If a target has 10 tokens and the output has 2 errors, the **token accuracy** is 80%. Accuracy is
-# better when it is higher, unlike the loss. So a gap in accuracy is the forced result minus the
-# self-fed result, in percentage points. We use our own names for two gaps.
+# If a target has 10 tokens and the output has 2 errors, the **token accuracy** is 80%. Suppose that
+# the forced run has an accuracy of 90%, and the self-fed run has 80%. We then say that the gap is
+# 10 percentage points. Each way of counting errors gives a different gap.
 #
-# - The **accuracy gap** counts errors by position. A right token that comes too early or too late
-#   counts as an error.
-# - The **aligned gap** counts edits. If a right token comes early or late, it still counts as right.
+# - The **accuracy gap** counts the errors by position.
+# - The **aligned gap** counts the edits.
 #
 # **How much of your model's gap is left after alignment?**
 
@@ -1077,30 +1082,44 @@ for way, forced, own in [
     print(f"{way:13} {forced:z7.1%} {own:z9.1%} {100 * (forced - own):z5.1f} points")
 
 # %% [markdown]
-# More than half of the gap is left. Does this show that errors compound? To answer, we need
-# something to compare with. Imagine a model that knows the true chance of every next token. It may
-# still be unsure, as you are about the toss of a coin. What gap would that perfect model have?
+# ## Even a perfect model has a gap
 #
-# A trick lets us find out. We keep our model, but replace the targets with outputs that the model
-# has sampled itself. If the model gives a token the probability 0.7, that token is in the new
-# target 70% of the time. So the model's probabilities are the true chances for these new targets.
-# Our model with these targets is called the **null model**, or *null*.
+# More than half of the gap is left. Does this show that errors compound? An example shows why we
+# cannot be sure.
+#
+# Suppose that half of the targets are 3 5, and the other half are 5 3. The source does not say
+# which. Even a perfect model must guess the first digit. After that, it always writes the other
+# digit. In this table the target is 5 3, but the model guesses 3.
+#
+# | | step 1 | step 2 |
+# |---|---|---|
+# | forced | writes 3 ✗ | is fed the true 5, and writes 3 |
+# | self-fed | writes 3 ✗ | is fed its own 3, and writes 5 ✗ |
+#
+# The forced run makes fewer errors, because the teacher tells it how the target began. So this
+# perfect model has a gap.
+#
+# How large would such a gap be for our model? We can make a test on which our model is perfect.
+#
+# 1. For each source, the model samples one output. We use these outputs as the targets of the test,
+#    even where they are not the reversed source.
+# 2. We measure the gap on these new targets, with no further training.
+#
+# The new targets were drawn with our model's probabilities, so no model could predict them better.
+# In this test, we call our model the **null model**.
 
 # %%
 # demo: compare the model with the null model
-for name, each in {"the model": scores, "its null": models.evaluate_null(model, task)}.items():
+for name, each in {"our model": scores, "null model": models.evaluate_null(model, task)}.items():
     errors = 1 - each.forced_aligned_accuracy
     print(
         f"{name:10} forced errors {errors:5.1%}, aligned gap {100 * each.aligned_gap:z4.1f} points"
     )
 
 # %% [markdown]
-# The null model has an aligned gap too, usually even larger than our model's. Why does it have any gap?
-#
-# Suppose that the model knows that 3 and 5 come next, but is unsure of their order. The forced run
-# is fed the digit that really came first, so it knows which digit is left. The free run never gets
-# this information, so it matches the target less often. **The size of a gap therefore does not show
-# that errors compound.**
+# The new targets are partly random, so even the null model makes errors. Its gap is usually even
+# larger than the gap on the real targets. **A large gap therefore does not prove that errors
+# compound.**
 #
 # ## Four causes of a gap
 #
@@ -1127,11 +1146,11 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
             ("Fewer tokens are scored", "Every real token is scored, at any ε."),
             (
                 "All the inputs are known in advance",
-                "One call of the network is therefore enough. At ε = 0.9, some inputs are the model's own tokens. The decoder must first run step by step to find those tokens.",
+                "At ε = 1, all the inputs are known in advance, so one call of the network is enough. At ε = 0.9, some inputs are the model's own tokens. The decoder must first run step by step to find those tokens.",
             ),
             (
                 "No gradient has to pass through the model's own tokens",
-                "That is true at every ε, because no gradient passes through `argmax`.",
+                "No gradient passes through the model's own tokens at any ε, because `argmax` chooses those tokens. So this fact cannot explain the difference in speed.",
             ),
         ],
     ),
@@ -1140,16 +1159,16 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
         right=3,
         choices=[
             (
-                "The model does better with more steps to think",
-                "Padding comes after the real tokens, so it cannot change the decoder's predictions for them.",
+                "The extra steps help the model to predict",
+                "Padding comes after the real tokens, so the padding cannot change the decoder's predictions for the real tokens.",
             ),
             (
                 "The shift is missing",
                 "A missing shift would lower the loss, but it would not make the loss depend on the padding.",
             ),
             (
-                "Padding is being counted",
-                "Adding padding never changes a masked loss.",
+                "The loss includes the padding",
+                "Adding padding never changes a masked loss. This loss changed, so it must include the padding.",
             ),
         ],
     ),
@@ -1159,7 +1178,7 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
         choices=[
             (
                 "It will be higher",
-                "In a forced run, the next step is fed the true token even after an error. The output also always has the right length.",
+                "In a forced run, the next step is fed the true token even after an error. Also, the output of a forced run always has the right length.",
             ),
             (
                 "It will be the same, because both runs take the likeliest token",
@@ -1178,7 +1197,7 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
 #
 # - In code, teacher forcing shifts the targets one step to make the inputs. The loss counts the end
 #   token, and leaves out the padding.
-# - A free run is fed its own tokens, and stops at its own end token or at a length limit.
+# - A self-fed run is fed its own tokens, and stops at its own end token or at a length limit.
 # - A gap does not show that errors compound. Align the outputs, and compare with the null model.
 #
 # ## Further reading
@@ -1187,4 +1206,4 @@ for name, each in {"the model": scores, "its null": models.evaluate_null(model, 
 # - Zhang, Lipton, Li and Smola, *Dive into Deep Learning*, applies our design to real sentences.
 #   See the chapter *Modern Recurrent Neural Networks*.
 #
-# The [glossary](glossary.md) explains the main terms of the course.
+# The [glossary](glossary.md) explains the course's terms.

@@ -38,19 +38,20 @@ from course_utils.models.tokens import END
 live_lab()
 
 # %% [markdown]
-# When the model has become good, press **Pause**. Type 538467 in the text box, and press Enter.
-# Set the slider “plant a mistake at” to 2. The lab replaces the output of step 2 with a wrong token.
-# Then lower ε to 0, and watch the two lanes become the same.
+# After about 500 updates, press **Pause**. Type 538467 in the text box, and press Enter. Set the
+# slider “plant a mistake at” to 2. The lab replaces the output of step 2 with a wrong token. Then
+# lower ε to 0, and watch the two lanes become the same. When you have finished, move both sliders
+# back.
 #
-# The numbers and curves come from 200 held-out examples, decoded greedily.
+# The lab also shows the measures below. They come from 200 held-out examples, decoded greedily.
 #
-# | number | what it measures |
+# | measure | meaning |
 # |---|---|
-# | token accuracy | the fraction of tokens that are right. Three boxes show it: *Forced* (ε = 1), *At ε* (your ε), and *Self-fed* (ε = 0) |
+# | token accuracy | the fraction of tokens that are right. The lab shows it for a forced run and a self-fed run. *At ε* shows it for the ε that you chose |
 # | accuracy gap | forced accuracy minus self-fed accuracy, in percentage points (pts). Each token is compared with the target token at the same position |
 # | aligned gap | the same difference, after each output is aligned with its target |
 # | exact match | the fraction of self-fed outputs with no error, also called *sequence success* |
-# | recovery | our word for self-fed token accuracy after an output's first error |
+# | recovery | our word for the token accuracy after an output's first error |
 #
 # **Reset** restarts training with the same initial weights and batches. Earlier runs stay as faint
 # lines, which are labelled in the legend.
@@ -75,8 +76,8 @@ def new_run(epsilon):
 # %% [markdown]
 # ## Experiment 1: where the gap begins
 #
-# Train at ε = 1 for 1,000 updates. We will then count the outputs that have no error, first in a
-# forced run and then in a self-fed run.
+# Press **Reset**, and train at ε = 1 for 1,000 updates. We will then count the outputs that have no
+# error, first in a forced run and then in a self-fed run.
 
 # %% forecast="flawless-in-each-lane"
 MultipleChoice(
@@ -97,7 +98,7 @@ MultipleChoice(
         ),
         (
             "The self-fed run has more",
-            "The model's own tokens are never better than the true tokens, so they give no advantage.",
+            "The model's own tokens differ from the true tokens only when the model makes an error. So feeding them cannot give more outputs with no error.",
         ),
     ],
 )
@@ -136,16 +137,17 @@ plots.run_curves(
 # identical up to that error. With greedy decoding, they always have the same number of perfect
 # outputs.
 #
-# The whole gap comes from the steps after the first error. Recovery measures those steps. The
-# figure's forced line is our **baseline**, which means the result that we compare against. The
-# forced run makes errors too, but its inputs are always true tokens.
+# The whole gap comes from the steps after the first error. The figure shows the accuracy on those
+# steps, which is the recovery. We compare the self-fed run with the forced run. A result that we
+# compare against is called a **baseline**.
 #
 # </details>
 #
-# The figure has two parts, called *panels*. The shaded band is narrower in the aligned panel,
-# because some right digits only came too early or too late. The remaining gap does not prove that
-# errors compound. The null model of lesson 08 has perfect probabilities, but its aligned gap is
-# usually even larger. Both gaps are printed above the figure.
+# The figure has two parts, called *panels*. The two lines are closer in the aligned panel, because
+# some right digits only came too early or too late.
+#
+# Do errors compound here? Compare the two aligned gaps that are printed above the figure. The null
+# model of lesson 08 usually has the larger gap, so our model's gap is no evidence of compounding.
 #
 # ## Experiment 2: take the teacher away
 #
@@ -159,7 +161,7 @@ MultipleChoice(
     choices=[
         (
             "Self-fed accuracy will rise until it equals forced accuracy",
-            "We might hope for this, because training is now the same as inference. But the model must first learn to stop relying on the previous token.",
+            "Training now feeds the model in the same way as inference does, so we might hope for this result. But the model must first learn to stop relying on the previous token.",
         ),
         (
             "Both accuracies will fall",
@@ -196,7 +198,7 @@ plots.run_curves(
 #
 # The model had learned to rely on the previous token. At ε = 0 that token is often wrong, so
 # relying on it raises the loss. The model loses much of its skill, and has to learn the task again.
-# This is why the schedules of lesson 06 lower ε slowly.
+# The schedules of lesson 06 avoid this sudden change.
 #
 # The gap became smaller while the model became worse. **A small gap does not mean a good model**,
 # so always look at the self-fed accuracy too.
@@ -216,7 +218,7 @@ MultipleChoice(
     choices=[
         (
             "Write correct tokens after an error",
-            "The ε = 0 model has practised continuing after an error. The teacher-forced model has never practised this.",
+            "The ε = 0 model has practised continuing after an error. The teacher-forced model has never practised continuing after an error.",
         ),
         (
             "Get whole sequences right",
@@ -231,11 +233,11 @@ MultipleChoice(
 
 # %% [markdown]
 # Changing only the seed can change exact match by ten percentage points. The figure therefore shows
-# five *stored runs* of each method, which we trained earlier with different seeds.
+# five *stored runs* of each method, which we trained earlier with different seeds. (To train all
+# the stored runs again, type `course sweep` in a terminal.)
 #
-# An update with no teacher is slower: it needs at least 25% more time. For a fair comparison, we
-# also trained a model by teacher forcing for 1,250 updates, which takes about as long. The figure
-# calls this “longer teacher forcing”.
+# Updates are faster with teacher forcing. In the time of 1,000 updates with no teacher, it can make
+# at least 1,250. So the figure also shows “longer teacher forcing”, which has 1,250 updates.
 
 # %%
 plots.presets_verdict()
@@ -244,9 +246,9 @@ plots.presets_verdict()
 # Look at the recovery panel. Models that were fed their own errors in training recover better, even
 # after alignment.
 #
-# Now look at self-fed accuracy, counted by position. On average, “no teacher” is slightly better
-# than “teacher forcing”, but “longer teacher forcing” is the best. Your own runs may give a
-# different order.
+# But no method has a better self-fed accuracy than “longer teacher forcing”, on average. Scheduled
+# sampling has the lowest exact match here. Lesson 12 tries a schedule that stops at ε = 0.5, and
+# does better.
 #
 # **So why use a teacher?** Look at the exact match panel. Then look at the next table, which adds
 # three other tasks:
@@ -270,28 +272,28 @@ for name, setup in models.TRIAL.items():
 #
 # 1. **Teacher forcing gives higher exact match, on average.** Better recovery cannot make an output
 #    perfect, because recovery starts only after an error.
-# 2. **Its updates are faster,** because all the inputs are known in advance. With equal training
-#    time, teacher forcing also has the best accuracy after alignment, on average.
+# 2. **Its updates are faster,** because all the inputs are known in advance. The time that you save
+#    can be used for longer training.
 # 3. **Some tasks need the prefix.** With no teacher, the prefix is often wrong, so a model learns
-#    to ignore it. That is possible in reversal, where the source alone decides each digit. In
-#    captions and molecules, the next token depends on what the model has already written. On those
-#    tasks, training with no teacher fails almost completely. Lesson 12 shows why.
+#    to ignore it. In reversal this does little harm, because the source alone decides each digit.
+#    In captions and molecules, the next token depends on what the model has already written. On
+#    those tasks, training with no teacher fails almost completely. Lesson 12 shows why.
 #
-# Go back to the lab, and find the box “At ε”. It shows a gap too, which is the accuracy at your ε
-# minus the self-fed accuracy. **This gap can mislead you.** Pause training, and drag ε to 0. The
-# gap becomes zero, because both runs are now self-fed. But the model has not improved.
+# Go back to the lab, and find the accuracy labelled “At ε”. Below it is a gap, which is that
+# accuracy minus the self-fed accuracy. **This gap can mislead you.** Pause training, and drag ε
+# to 0. The gap becomes zero, because both runs are now self-fed. But the model has not improved.
 #
 # ## Another task, or your own
 #
 # Choose molecules in the lab's **task** menu. Train for 500 updates with **Teacher forcing**. Then
 # reset, and do the same with **No teacher**. In a molecule's string, letters stand for atoms. There
 # are two rules. Every opening bracket needs a closing bracket. Digits come in pairs: if a 1
-# appears, another 1 must appear later, as in `C1CCCC1`. **Which of these rules does the model learn
-# with no teacher?**
+# appears, another 1 must appear later, as in `C1CCCC1`. Press **Next example** several times, and
+# read the inference lane. **Does the model follow these rules when it is trained with no teacher?**
 #
 # To try your own task, press **Upload pairs** and choose a CSV file with at least a thousand lines.
-# Each line holds a source and its target, such as `3 March 2021,2021-03-03`. Does your task need a
-# teacher?
+# Each line holds a source and its target, such as `3 March 2021,2021-03-03`. Train with and without
+# a teacher, and compare the exact match.
 #
 # ## Write the measures
 #
@@ -351,13 +353,13 @@ Exercise(
         Mistake(lambda *rows: 100 * gap_between(*rows), mistakes.PERCENT_FOR_SHARE),
         Mistake(
             lambda *rows: 1 - share_right(rows[2], rows[0]),
-            "This is the fraction of self-fed steps that are wrong. The forced run makes errors too. Subtract the self-fed accuracy from the forced accuracy.",
+            "Your answer is the fraction of self-fed steps that are wrong. The forced run makes errors too. Subtract the self-fed accuracy from the forced accuracy.",
             see="The lab",
         ),
         Mistake(lambda *rows: gap_between(*(row[:-1] for row in rows)), mistakes.END_MASKED),
         Mistake(
             lambda true, forced, own: share_right(forced, true),
-            "This is only the forced accuracy. Subtract the self-fed accuracy from it.",
+            "Your answer is only the forced accuracy. Subtract the self-fed accuracy from it.",
         ),
         Mistake(
             lambda true, forced, own: 1 - share_right(forced, true),
@@ -436,8 +438,8 @@ Exercise(
     ],
     hints=[
         (
-            "Which places count?",
-            "Use only the places where `target != PAD`. Divide the number of right tokens in those places by the number of those places.",
+            "Which positions count?",
+            "Use only the positions where `target != PAD`. Count the right tokens at those positions. Then divide that count by the number of those positions.",
         ),
         (
             "`mean` raises an error about the type",
@@ -456,7 +458,7 @@ Exercise(
         Mistake(lambda s, t: (s == t).sum() / (t != PAD).sum(), mistakes.PADDING_COUNTED),
         Mistake(
             lambda said, target: sequence_success(said, target),
-            "This counts the rows that are completely right. Token accuracy counts each right token.",
+            "Your code counts the rows that are completely right. Token accuracy counts each right token.",
             see="The lab",
         ),
         Mistake(
@@ -469,7 +471,7 @@ Exercise(
         Mistake(lambda said, target: share_of(said == target, target > END), mistakes.END_MASKED),
         Mistake(
             lambda s, t: share_of(s == t, s != PAD),
-            "This looks for padding in `said`. Use `target` to find which places are padding.",
+            "Your code looks for padding in `said`. Use `target` to find which positions are padding.",
         ),
         Mistake(lambda s, t: ((s == t) | (t == PAD)).float().mean(), mistakes.PADDING_COUNTED),
     ],
@@ -487,7 +489,7 @@ Exercise(
 # %% answer="sequence_success"
 def sequence_success(said, target):
     ### BEGIN SOLUTION
-    # A place is fine if it is right or is padding. A row succeeds if all its places are fine.
+    # `fine` is True for right tokens and for padding. A row is right if it has only True.
     fine = (said == target) | (target == PAD)
     return fine.all(dim=1).float().mean()
     ### END SOLUTION
@@ -524,8 +526,8 @@ Exercise(
             "First get one True or False for each row. Then find the fraction of rows that are True.",
         ),
         (
-            "Short rows always fail",
-            "Ignore the output wherever the target is padding. Mark a place as True if its token is right or its target is `PAD`. Then use `.all(dim=1)`.",
+            "My code counts every short row as wrong",
+            "Ignore the output wherever the target is padding. Mark a position as True if its token is right or its target is `PAD`. Then use `.all(dim=1)`.",
         ),
     ],
     mistakes=[
@@ -534,22 +536,22 @@ Exercise(
         ),
         Mistake(
             token_accuracy,
-            "This is the token accuracy. For exact match, a row with even one error counts as wrong.",
+            "Your code returns the token accuracy. For exact match, a row with even one error counts as wrong.",
             see="The lab",
         ),
         Mistake(
             lambda said, target: (said == target).any(1).float().mean(),
-            "This counts a row if any of its tokens is right. Count a row only if all its real tokens are right.",
+            "Your code counts a row if at least one of its tokens is right. Count a row only if all its real tokens are right.",
         ),
         Mistake(lambda said, target: is_flawless(said, target).sum(), mistakes.COUNT_FOR_SHARE),
         Mistake(lambda s, t: ((s == t) | (t <= END)).all(1).float().mean(), mistakes.END_MASKED),
         Mistake(
             lambda s, t: sequence_success(s.T, t.T),
-            "This uses the wrong axis, so it checks whether a step is right in every row. Each sequence is a row, so use `dim=1`.",
+            "Your code uses the wrong axis, so it checks whether a step is right in every row. Each sequence is a row, so use `dim=1`.",
         ),
         Mistake(
             lambda s, t: ((s == t) & (t != PAD)).all(1).float().mean(),
-            "This counts every row with padding as wrong. Accept a place if its token is right or its target is `PAD`.",
+            "Your code counts every row with padding as wrong. Accept a position if its token is right or its target is `PAD`.",
         ),
     ],
     also_right=sequence_success_another_way,
@@ -567,7 +569,7 @@ Exercise(
 # %% answer="recovery"
 def recovery(said, target):
     ### BEGIN SOLUTION
-    # cumsum counts the errors up to and including each step. Subtract the error at that step.
+    # cumsum includes each step's own error. Subtract `wrong` to count only the earlier errors.
     wrong = (said != target).long()
     errors_before = wrong.cumsum(dim=1) - wrong
     counted = (errors_before > 0) & (target != PAD)
@@ -617,26 +619,26 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Loop over each row, with a flag that records whether that row has had an error yet. Keep two totals for the whole batch: the tokens after a first error, and how many of those tokens are right.",
+            "Loop over the tokens of each row. Use a flag (a True or False variable) to record whether that row has had an error yet. Keep two totals for the whole batch. The first total counts the tokens after a first error. The second total counts how many of those tokens are right.",
         ),
         (
             "My result is a little low",
-            "Do not count the first error itself. At each token, first count the token if the flag is set. Then set the flag if the token is wrong. Skip padding.",
+            "Do not count the first error itself. Do two things at each token, in this order. First, if the flag is True, count the token. Second, if the token is wrong, set the flag to True. Skip padding.",
         ),
         (
-            "Can it be done with no loop?",
+            "Can I solve the exercise without a loop?",
             "Let `wrong = (said != target).long()`. Then `wrong.cumsum(dim=1) - wrong` is the number of errors before each step.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda s, t: share_of(s == t, ((s != t).cumsum(1) > 0) & (t != PAD)),
-            "This counts the first error itself. That step still had a true prefix, so recovery starts one step later.",
+            "Your code counts the first error itself. The step with that error still had a true prefix, so recovery starts one step later.",
             see="Experiment 1: where the gap begins",
         ),
         Mistake(
             token_accuracy,
-            "This counts the steps before the first error too. Recovery looks only at the steps after it.",
+            "Your code counts the steps before the first error too. Recovery counts only the steps after the first error.",
             see="Experiment 1: where the gap begins",
         ),
         Mistake(lambda s, t: share_of(s == t, after_first_error(s, t)), mistakes.PADDING_COUNTED),
@@ -646,12 +648,12 @@ Exercise(
         ),
         Mistake(
             straight_after_an_error,
-            "This counts only the steps that directly follow an error. Count every real token that comes after the row's first error.",
+            "Your code counts only the steps that directly follow an error. Count every real token that comes after the row's first error.",
             see="Experiment 1: where the gap begins",
         ),
         Mistake(
             lambda s, t: ((s == t) & after_first_error(s, t) & (t != PAD)).sum() / (t != PAD).sum(),
-            "This divides by the number of all real tokens. Divide by the number of real tokens that come after a first error.",
+            "Your code divides by the number of all real tokens. Divide by the number of real tokens that come after a first error.",
         ),
         Mistake(
             lambda s, t: ((s == t) & after_first_error(s, t) & (t != PAD)).sum(),
@@ -681,7 +683,7 @@ Exercise(
 # %% self_test=true
 [
     MultipleChoice(
-        "A team trains a model at ε = 0. Its accuracy at that ε equals its self-fed accuracy. The team concludes that the model's own errors do it no harm. What is wrong with this argument?",
+        "A team trains a model at ε = 0. The model's accuracy at ε = 0 equals its self-fed accuracy. The team concludes that the model's own errors do it no harm. What is wrong with this argument?",
         right=2,
         choices=[
             (
@@ -693,26 +695,26 @@ Exercise(
                 "A run at ε = 0 is a self-fed run. To measure the harm, compare the self-fed run with a forced run, at ε = 1.",
             ),
             (
-                "They should have compared losses, which are more sensitive than accuracies",
+                "The team should have compared losses, which show smaller changes than accuracies do",
                 "The two losses would be equal too, because a run at ε = 0 is a self-fed run.",
             ),
         ],
     ),
     MultipleChoice(
-        "Model A has an accuracy of 90% forced and 80% self-fed. Model B has 55% forced and 52% self-fed. Which model would you use?",
+        "Model A has a forced accuracy of 90% and a self-fed accuracy of 80%. Model B has a forced accuracy of 55% and a self-fed accuracy of 52%. Which model would you use?",
         right=1,
         choices=[
             (
                 "A",
-                "Users get the self-fed accuracy, and model A's is much higher. The gap does not tell you which model is better.",
+                "A model is self-fed when people use it, so the self-fed accuracy is what matters. Model A has a much higher self-fed accuracy. The gap does not tell you which model is better.",
             ),
             (
                 "B, since its gap is smaller",
                 "B has a small gap, but both of its accuracies are low. Which accuracy matters to a user?",
             ),
             (
-                "It depends on the ε that each was trained with",
-                "The training ε may explain the accuracies, but you can choose a model without knowing it.",
+                "It depends on the ε that each model was trained with",
+                "The ε used in training may explain the accuracies. But you can choose a model without knowing that ε.",
             ),
         ],
     ),
@@ -726,11 +728,11 @@ Exercise(
             ),
             (
                 "Nothing, because the two measures must change together",
-                "They can change separately. Exact match ignores the tokens after an error, but token accuracy counts them.",
+                "One measure can change while the other stays the same. Exact match ignores the tokens after an error, but token accuracy counts them.",
             ),
             (
                 "What the model does after an error",
-                "The same number of outputs have an error, but those outputs now have more right tokens.",
+                "The number of outputs with an error has not changed. But those outputs now have more right tokens.",
             ),
         ],
     ),
@@ -742,12 +744,12 @@ Exercise(
 # - With greedy decoding, the two lanes are identical until the first error.
 # - Before you judge a gap, align the outputs. Also look at the null model's gap and the self-fed
 #   accuracy.
-# - A model that trains on its own tokens can learn to recover from errors. But better recovery does
-#   not give more outputs with no error.
+# - A model that trains on its own tokens can learn to recover from errors. But recovery cannot
+#   improve exact match, because one error already makes an output wrong.
 #
 # ## Further reading
 #
 # - Bengio et al. (2015, arXiv 1506.03099) also try training with no teacher, which they call
 #   *always sampling*.
 #
-# The [glossary](glossary.md) explains the main terms of the course.
+# The [glossary](glossary.md) explains the course's terms.

@@ -29,8 +29,8 @@ from course_utils.models.tokens import END
 # ## From letters to sounds
 #
 # Our data is the CMU Pronouncing Dictionary of American English. It writes each word as a list of
-# sounds, called **phonemes**. For example, "tough" is T AH F. Many of its words are names, so some
-# will look strange.
+# sounds, called **phonemes**. For example, "tough" is T AH F. AH is the vowel in "cup", and IY is
+# the vowel in "see". Many of its words are names, so some will look strange.
 
 # %%
 # demo: load the dictionary
@@ -60,10 +60,11 @@ for word in ("though", "through", "tough", "teacher"):
 # 2. Softmax turns the scores into **attention weights** $a_i$, which add up to 1. Unlike the
 #    network's weights, they are computed again at every step.
 # 3. We multiply each $m_i$ by its attention weight, and add the results. This *weighted mean* is
-#    the **context vector** $c_t$. The logits are computed from $c_t$ and $h_t$.
+#    the **context vector** $c_t$. Unlike the context of lesson 08, it changes at every step. The
+#    logits are computed from $c_t$ and $h_t$.
 #
-# Papers call $h_t$ the *query*. They call the vectors $m_i$ *keys* in step 1, and *values* in step
-# 3.
+# Papers call $h_t$ the *query*. They call the vectors $m_i$ *keys* when they are used for the
+# scores, and *values* when they are averaged.
 #
 # The next cell computes attention for three letters. `m @ h` gives the dot product of each row of
 # `m` with `h`. **Change `h` so that the last letter gets the most attention.**
@@ -101,9 +102,8 @@ def train_and_score(task, updates, seed=0):
 model, scores = train_and_score(task, updates=1000)
 
 # %% [markdown]
-# Type any word, such as your name, and press Enter. Each column of the picture shows the attention
-# weights of one self-fed step. **When the model makes an error, is it looking at the right
-# letter?**
+# Type an English word, and press Enter. Each column of the picture shows the attention weights of
+# one self-fed step. **When the model makes an error, is it looking at the right letter?**
 
 # %%
 # demo: pronounce any word
@@ -131,18 +131,18 @@ MultipleChoice(
         ),
         (
             "Three quarters",
-            "All seven tokens must be right. Multiply 0.9 by itself seven times, and you get about one half.",
+            "All seven tokens must be right. The probability of seven right tokens is about 0.9 to the power 7, which is about one half.",
         ),
         (
             "Nearly all",
-            "The perplexity is near 1, but it describes a single token. A word is right only if all its tokens are right.",
+            "The perplexity is near 1, but perplexity describes only one typical token. A word is right only if all its tokens are right.",
         ),
     ],
 )
 
 # %% [markdown]
-# The next cell prints two new measures. *Edit distance* is the number of edits that an output needs.
-# A *3-gram* is three tokens in a row.
+# The next cell scores all 2,000 held-out words, and prints two new measures. *Edit distance* is the
+# number of edits that an output needs. A *3-gram* is three tokens in a row.
 
 # %%
 # demo: forced and free-running scores
@@ -171,8 +171,8 @@ print(
 #
 # **About three quarters of the accuracy gap disappears when the outputs are aligned.** That part of
 # the gap is a harmless difference, which is cause 1 in lesson 08. The remaining gap is about as
-# large as the null model's gap. The null model is scored against its own samples, so its probabilities
-# are exactly right. Nothing here shows that errors compound.
+# large as the null model's gap. So even a perfect model could have this gap, and nothing here shows
+# that errors compound.
 #
 # ## Edit distance
 #
@@ -188,9 +188,8 @@ print(
 # distance** is the smallest number of edits that turn the output into the target. An edit inserts,
 # deletes or substitutes (replaces) one token. Here the edit distance is 1.
 #
-# Edit distance divided by the target's length is the *phoneme error rate*. Our aligned accuracy is
-# about 1 minus this rate. When the tokens are words, as in speech recognition, the rate is called
-# the *word error rate*.
+# Edit distance divided by the target's length is the *phoneme error rate*. When the tokens are
+# words, as in speech recognition, the rate is called the *word error rate*.
 #
 # ### Exercise: count the edits
 #
@@ -205,15 +204,15 @@ plastics_edits = 1 + 1 + 2
 
 # %% spec="plastics_edits" points=1
 STEP_BY_STEP_MISMATCHES = Advice(
-    "This compares the tokens by position, so one missing token makes all the later tokens wrong. Allow insertions and deletions.",
+    "Your answer compares the tokens by position, so one missing token makes all the later tokens wrong. Remember that an edit can also insert or delete a token.",
     see="Edit distance",
 )
 SUBSTITUTION_COSTS_TWO = Advice(
-    "This counts a substitution as two edits, a deletion and an insertion. A substitution is only one edit.",
+    "Your answer counts two edits for replacing a token: one to delete the old token, and one to insert the new token. Replacing a token is only one edit.",
     see="Edit distance",
 )
 LENGTH_DIFFERENCE = Advice(
-    "This is only the difference in length. Each wrong token needs an edit too.",
+    "Your answer is only the difference between the lengths of the output and the target. Each wrong token needs an edit too.",
     see="Edit distance",
 )
 
@@ -240,7 +239,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Write the output above the target. Leave empty spaces so that as many equal sounds as possible are in the same column.",
+            "Write the output above the target. Leave empty spaces in either row to bring equal sounds into the same column. Match as many sounds as you can.",
         ),
         (
             "What do I count?",
@@ -251,7 +250,7 @@ Exercise(
         *EDIT_MISTAKES,
         Mistake(
             lambda output, target: 3,
-            "One edit is missing. Write the output above the target, and count each sound that is left out, changed or added.",
+            "Your answer leaves out one edit. Write the output above the target, and count each sound that is left out, changed or added.",
         ),
     ],
     also_right=4.0,
@@ -259,9 +258,10 @@ Exercise(
 )
 
 # %% [markdown]
-# To compute the edit distance, we start with short prefixes. Let $d(i, j)$ be the edit distance
-# between the first $i$ output tokens and the first $j$ target tokens. If one prefix is empty, each
-# token of the other prefix needs one edit. So $d(i, 0) = i$ and $d(0, j) = j$.
+# To compute the edit distance, we first compare the beginnings of the two lists. Let $d(i, j)$ be
+# the edit distance between the first $i$ output tokens and the first $j$ target tokens. If we take
+# no tokens from one list, each token from the other list needs one edit. So $d(i, 0) = i$ and
+# $d(0, j) = j$.
 #
 # Otherwise, we take the cheapest of three choices:
 #
@@ -347,11 +347,11 @@ Exercise(
         ),
         Mistake(
             lambda out, target: faulty_distance(out, target) / max(len(target), 1),
-            "This divides by the length, which gives an error rate. The distance is the number of edits.",
+            "Your code divides by the length of the target, which gives an error rate. The edit distance is the number of edits.",
         ),
         Mistake(
             lambda out, target: faulty_distance(out, target, border=0 if out and target else 1),
-            "Row 0 and column 0 of your table hold only zeros. They are for an empty prefix, so both should hold 0, 1, 2, …",
+            "Row 0 and column 0 of your table hold only zeros. This row and this column are for an empty prefix, so both should hold 0, 1, 2, …",
         ),
     ],
     also_right=edit_distance_another_way,
@@ -361,10 +361,10 @@ Exercise(
 # %% [markdown]
 # ## Loops and lengths
 #
-# A free run can stop too early, continue for too long, or repeat itself in a loop. To find loops,
-# we look for repeated n-grams. An **n-gram** is a sequence of $n$ neighbouring tokens. For example,
-# B AH N AH N AH has five 2-grams: (B AH), (AH N), (N AH), (AH N) and (N AH). The last two are
-# repeats.
+# A self-fed run can stop too early, continue for too long, or repeat itself in a loop. To find
+# loops, we look for repeated n-grams. An **n-gram** is a sequence of $n$ neighbouring tokens. For
+# example, B AH N AH N AH has five 2-grams: (B AH), (AH N), (N AH), (AH N) and (N AH). The last two
+# are repeats.
 #
 # ### Exercise: count the repeats
 #
@@ -423,31 +423,31 @@ Exercise(
     mistakes=[
         Mistake(
             lambda tokens, n: repeated_ngrams(tokens[:-1], n),
-            "This misses the last n-gram. A list has `len(tokens) - n + 1` of them.",
+            "Your code leaves out the last n-gram. The number of n-grams in the list is `len(tokens) - n + 1`.",
         ),
         Mistake(
             lambda *given: sum(c > 1 for c in ngram_counts(*given)),
-            "This counts each repeated n-gram only once. An n-gram that occurs three times should count as two repeats.",
+            "Your code counts each repeated n-gram only once. An n-gram that occurs three times should count as two repeats.",
         ),
         Mistake(
             lambda *given: sum(c for c in ngram_counts(*given) if c > 1),
-            "This counts an n-gram's first occurrence too. Only the later ones are repeats.",
+            "Your code also counts the first time that an n-gram appears. An n-gram is a repeat only when it appears again.",
         ),
         Mistake(
             lambda t, n: sum(c - 1 for c in ngram_counts(t, n, stride=n)),
-            "This cuts the list into separate blocks. N-grams overlap, so move forward by only one token each time.",
+            "Your code cuts the list into separate blocks. N-grams overlap, so move forward by only one token each time.",
         ),
         Mistake(
             lambda *given: len(ngram_counts(*given)),
-            "This counts the different n-grams. Subtract that count from the number of all n-grams.",
+            "Your code counts how many different n-grams there are. Subtract that count from the number of all n-grams.",
         ),
         Mistake(
             lambda *given: sum(c * (c - 1) // 2 for c in ngram_counts(*given)),
-            "This counts every pair of equal n-grams. An n-gram that occurs three times should count as only two repeats.",
+            "Your code counts every pair of equal n-grams. An n-gram that occurs three times should count as only two repeats.",
         ),
         Mistake(
             lambda t, n: sum(t[i : i + n] == t[i + 1 : i + n + 1] for i in range(len(t) - n)),
-            "This compares each n-gram only with its neighbour. Compare it with all the earlier n-grams.",
+            "Your code compares each n-gram only with its neighbour. Compare each n-gram with all the earlier n-grams.",
         ),
     ],
     also_right=repeated_ngrams_another_way,
@@ -480,11 +480,11 @@ MultipleChoice(
             "What is each run fed at step 1?",
         ),
         (
-            "They will start apart, and then come closer",
-            "Both runs are fed the start token first, so they cannot start apart.",
+            "The lines will start at different heights, and then come closer",
+            "Both runs are fed the start token first, so the two lines must start at the same height.",
         ),
         (
-            "They will start together, and then move apart",
+            "The lines will start at the same height, and then move apart",
             "Step 1 is the same in both runs. At later steps, the self-fed run is more and more likely to have an error in its prefix.",
         ),
     ],
@@ -513,10 +513,10 @@ plots.by_position(forced, self_fed, outputs, targets)
 plots.by_length(outputs, targets)
 
 # %% [markdown]
-# Long words have an error more often than short words. But the number of edits per phoneme is not
-# much higher for long words than for short words. So the main reason that long words fail is
-# **accumulation**: more steps give more chances to make an error. If errors were compounding
-# strongly, the line in the right panel would rise steeply too.
+# Long words have an error more often than short words. But the number of edits per phoneme is about
+# the same for short and long words. So the main reason that long words fail is **accumulation**:
+# more steps give more chances to make an error. If errors were compounding strongly, the line in
+# the right panel would rise steeply too.
 #
 # ### Exercise: the error rate at each step
 #
@@ -561,8 +561,8 @@ Exercise(
             "Return one number for each column. `.sum(axis=0)` counts the True entries in each column.",
         ),
         (
-            "My late steps look wrong",
-            "At late steps, short words have only padding. Leave those words out of the count of errors, and out of the number that you divide by.",
+            "My results for the late steps look wrong",
+            "At late steps, short words have only padding. At those steps, leave the short words out of the count of errors. Also leave them out of the number that you divide by.",
         ),
     ],
     mistakes=[
@@ -571,11 +571,11 @@ Exercise(
         Mistake(lambda s, t: (s != t).sum(0) / (t != PAD).sum(0), mistakes.PADDING_COUNTED),
         Mistake(
             lambda said, target: 1 - error_by_position(said, target),
-            "This is the fraction of tokens that are right. Return the fraction that are wrong.",
+            "Your code returns the fraction of tokens that are right. Return the fraction that are wrong.",
         ),
         Mistake(
             lambda said, target: error_by_position(said.T, target.T),
-            "This gives one number for each word. A step is a column, so count along `axis=0`.",
+            "Your code gives one number for each word. A step is a column, so count along `axis=0`.",
         ),
         Mistake(
             lambda said, target: ((said != target) & (target != PAD)).sum(0),
@@ -583,11 +583,11 @@ Exercise(
         ),
         Mistake(
             lambda s, t: ((s != t) & (t != PAD)).sum(0) / (t != PAD).sum(),
-            "This divides by the number of real tokens in the whole array. Divide by the number of real tokens at each step, using `axis=0`.",
+            "Your code divides by the number of real tokens in the whole array. Divide by the number of real tokens at each step, using `axis=0`.",
         ),
         Mistake(
             lambda s, t: ((s != t) & (s != PAD)).sum(0) / (s != PAD).sum(0),
-            "This looks for padding in `said`. Use `target` to find which places are padding.",
+            "Your code looks for padding in `said`. Use `target` to find which positions are padding.",
         ),
     ],
     also_right=error_by_position_another_way,
@@ -615,11 +615,11 @@ MultipleChoice(
         ),
         (
             "It will rise as fast as the perplexity",
-            "That would happen if the outputs were getting worse. But perplexity can rise while the likeliest token stays the same.",
+            "The edit distance would rise if the outputs were getting worse. But perplexity can rise while the likeliest token stays the same.",
         ),
         (
             "It will rise much faster, because errors compound",
-            "Compounding needs a first error to start it. Perplexity can rise without any new errors, if the model makes the same errors with more confidence.",
+            "Compounding can start only after a first error. Perplexity can rise without any new errors, if the model makes the same errors with more confidence.",
         ),
     ],
 )
@@ -633,9 +633,9 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
 # <details><summary>So should validation be teacher-forced?</summary>
 #
 # Partly. With 40,000 words, the two measures fall together, so perplexity is a useful guide. With
-# 1,000 words, the rising perplexity correctly warns that the model is becoming very sure of some
-# wrong answers. But the outputs do not get worse, because greedy decoding depends only on which
-# token is likeliest.
+# 1,000 words, the perplexity rises, but the outputs do not get worse. The model makes about the
+# same errors as before. It only becomes more confident about those errors, and this raises the
+# perplexity.
 #
 # Keep measuring perplexity, because it reveals both overfitting and too little training. But it
 # does not tell you how many words are right. You should also **decode some held-out examples, with your
@@ -653,7 +653,7 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
         choices=[
             (
                 "Its greedy outputs, but not its perplexity",
-                "The largest logit is still the largest.",
+                "After you double the logits, the same token still has the largest logit. So greedy decoding chooses the same token.",
             ),
             (
                 "Its perplexity, but not its greedy outputs",
@@ -661,7 +661,7 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
             ),
             (
                 "Neither, because softmax gives the same probabilities",
-                "Adding the same number to every logit leaves the probabilities unchanged. Multiplying the logits changes them.",
+                "Adding the same number to every logit leaves the probabilities unchanged. But doubling every logit changes the probabilities.",
             ),
         ],
     ),
@@ -671,12 +671,15 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
         choices=[
             (
                 "A wrong last token",
-                "That is one wrong step and one edit, so the two measures agree.",
+                "A wrong last token counts as one wrong step, and it needs one edit. So the two measures agree.",
             ),
-            ("A long loop", "Each extra token would cost an edit."),
+            (
+                "A long loop",
+                "Each extra token in the loop would need one edit, so the edit distance would be large.",
+            ),
             (
                 "A missing token near the start",
-                "One edit corrects this error. But every later token comes one step early, so it counts as wrong by position.",
+                "One edit corrects this error. But every later token comes one step early, so those tokens count as wrong by position.",
             ),
         ],
     ),
@@ -685,8 +688,8 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
         right=1,
         choices=[
             (
-                "No, a constant error rate would have the same effect",
-                "More steps give more chances to make an error. Align the outputs, and compare with the forced run and the null model.",
+                "No, a constant error rate per step has the same effect",
+                "More steps give more chances to make an error. To look for harm, first align the outputs. Then compare the results with the results of the forced run and of the null model.",
             ),
             (
                 "Yes, the errors must be compounding",
@@ -694,7 +697,7 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
             ),
             (
                 "Yes, if the model was trained with teacher forcing",
-                "Exact match would fall with length for a model trained at any ε.",
+                "Exact match would fall as the outputs get longer, for a model trained at any ε.",
             ),
         ],
     ),
@@ -721,4 +724,4 @@ course.Drills(unit=2)
 # - Bahdanau, Cho and Bengio (2014, arXiv 1409.0473) introduced attention for translation.
 # - Luong, Pham and Manning (2015, arXiv 1508.04025) describe the dot-product attention that we use.
 #
-# The [glossary](glossary.md) explains the main terms of the course.
+# The [glossary](glossary.md) explains the course's terms.

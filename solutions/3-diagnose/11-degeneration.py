@@ -60,14 +60,14 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# We call an error a **slip** if the step before it was right. Let $s$ be the chance of a slip at
-# each step. Suppose that the model never recovers. Then one slip in any of the first $t$ steps
-# makes step $t$ wrong. There are $t$ chances of a slip, so step $t$ is wrong with a probability of
-# about $s \times t$. This estimate is good when $s \times t$ is small.
+# Suppose that a model never recovers. While its prefix is right, let $s$ be its chance of an error
+# at each step. We call such a first error a **slip**. Step $t$ is wrong if there was a slip at any
+# of the first $t$ steps, so its chance of being wrong is roughly $s \times t$.
 #
-# Now add up these probabilities for an output of $T$ steps. The sum $1 + 2 + \dots + T$ is about
-# $T^2 / 2$, so we expect about $s \times T^2 / 2$ errors. Accumulation alone gives only
-# $s \times T$ errors.
+# Now add up these chances for an output of $T$ steps. The sum $1 + 2 + \dots + T$ is about
+# $T^2 / 2$, so we expect roughly $s \times T^2 / 2$ errors. (This estimate is too high for long
+# outputs. It gives 50 errors for the forecast above.) Accumulation alone gives only $s \times T$
+# errors.
 #
 # Ross and Bagnell (2010) studied models trained on true prefixes. In the worst case, the number of
 # errors grows like $T^2$. This result is the **quadratic bound**.
@@ -97,7 +97,7 @@ explore(plots.error_growth, slip=slider("chance of a slip", 0.01, 0.002, 0.05, 0
 # %% answer="expected_errors"
 def expected_errors(slip, stay, steps):
     ### BEGIN SOLUTION
-    # `wrong` is the chance that the previous step was wrong. Add the two ways to be wrong now.
+    # `wrong` is the chance that the previous step was wrong. This step can be wrong in two ways, so add both chances.
     wrong, total = 0.0, 0.0
     for _ in range(steps):
         wrong = wrong * stay + (1 - wrong) * slip
@@ -139,7 +139,7 @@ Exercise(
         ),
         (
             "How do I get the next step's chance?",
-            "A step can be wrong in two ways. Either the previous step was wrong and the model stays wrong, or the previous step was right and the model makes a new error. Add the probabilities of the two cases.",
+            "A step can be wrong in two ways. In the first case, the previous step was wrong, and the model is wrong again. In the second case, the previous step was right, and the model makes a new error. Add the probabilities of the two cases.",
         ),
         (
             "What do I return?",
@@ -149,39 +149,39 @@ Exercise(
     mistakes=[
         Mistake(
             lambda slip, stay, steps: slip * steps,
-            "This gives every step the same chance of an error, which is accumulation alone. After a wrong step, the chance of an error is `stay`.",
+            "Your answer gives every step the same chance of an error, which is accumulation alone. After a wrong step, the chance of an error is `stay`.",
         ),
         Mistake(
             lambda slip, stay, steps: expected_errors(slip, 1, steps),
-            "This is the model that never recovers. In this exercise, the step after a wrong step is wrong only with probability `stay`.",
+            "Your answer is the model that never recovers. In this exercise, the step after a wrong step is wrong only with probability `stay`.",
         ),
         Mistake(
             lambda slip, stay, n: expected_errors(slip, 1 - stay, n),
-            "This treats `stay` as the chance of recovering. But `stay` is the chance of being wrong again.",
+            "Your answer treats `stay` as the chance of recovering. But `stay` is the chance of being wrong again.",
         ),
         Mistake(
             lambda *given: chances_of_error(*given)[-1],
-            "This is the chance that the last step is wrong. To get the expected number of errors, add up the chances of all the steps.",
+            "Your answer is the chance that the last step is wrong. To get the expected number of errors, add up the chances of all the steps.",
         ),
         Mistake(
             lambda slip, stay, n: expected_errors(slip, stay, n + 1) - slip,
-            "This leaves out step 1, and counts an extra step at the end. Step 1 is wrong with probability `slip`.",
+            "Your answer leaves out step 1, and counts an extra step at the end. Step 1 is wrong with probability `slip`.",
         ),
         Mistake(
             lambda slip, stay, n: expected_errors(slip, stay, n - 1),
-            "This counts one step too few. The start token is right, but step 1 can already be wrong.",
+            "Your answer counts one step too few. The start token is right, but step 1 can already be wrong.",
         ),
         Mistake(
             lambda slip, stay, n: expected_errors(slip, stay, n + 1),
-            "This counts one step too many.",
+            "Your answer counts one step too many.",
         ),
         Mistake(
             lambda slip, stay, n: n * slip / (1 - stay + slip),
-            "This gives every step the error rate that the model reaches after many steps. The first steps have a different rate, which begins at `slip`.",
+            "Your answer gives every step the error rate that the model reaches after many steps. The first steps have different error rates. At step 1, the error rate is `slip`.",
         ),
         Mistake(
             lambda slip, stay, n: expected_errors(slip, stay + slip, n),
-            "This applies `slip` after every step. It applies only after a right step, so multiply it by the chance that the previous step was right.",
+            "Your code uses `slip` after every step. But `slip` is the chance of an error only after a right step. Multiply `slip` by the chance that the previous step was right.",
         ),
     ],
     also_right=expected_errors_another_way,
@@ -194,8 +194,8 @@ Exercise(
 #
 # | rule | example |
 # |---|---|
-# | Letters are atoms. Each atom has a *bond* (a link) to the previous atom. `=` counts as two bonds, and `#` as three. | `CCO` is ethanol |
-# | Brackets hold a side branch, and must be closed. | `CC(=O)O` is acetic acid |
+# | Letters are atoms. Neighbouring atoms are joined by a *bond*. `=` counts as two bonds, and `#` as three. | `CCO` is a chain of three atoms |
+# | Brackets hold a side branch, and must be closed. | In `CC(N)O`, both N and O are joined to the second C |
 # | A digit opens a ring, and the same digit must close it later. | `C1CCCCC1` is a ring of six atoms |
 # | Each atom has a maximum number of bonds: 4 for C, 3 for N, 2 for O, 6 for S, and 1 for F, Cl and Br. | `CO(C)C` gives O too many bonds |
 #
@@ -244,8 +244,7 @@ MultipleChoice(
 plots.broken_molecules(invalid, one_of_each=True)
 
 # %% [markdown]
-# Find the rule that each string breaks. One bad symbol is enough to make a string invalid, so a
-# long string has more chances to fail.
+# One bad symbol is enough to make a string invalid, so a long string has more chances to fail.
 #
 # ### Exercise: the point of no return
 #
@@ -305,7 +304,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Read from left to right with `enumerate(text)`, and keep count of the brackets that are open.",
+            "Read from left to right with `enumerate(text)`, and count how many brackets are open so far.",
         ),
         (
             "When is it too late to balance the brackets?",
@@ -315,27 +314,27 @@ Exercise(
     mistakes=[
         Mistake(
             lambda text: unless_left_open(text, min),
-            "This returns the index of the bracket that was left open. That bracket could still have been closed, so the point of no return is the end token.",
+            "Your answer returns the index of the bracket that was left open. That bracket could still have been closed, so the point of no return is the end token.",
         ),
         Mistake(
             lambda text: unless_left_open(text, lambda _: -1),
-            "This accepts a string that ends with a bracket still open. In such a string, the point of no return is the end token.",
+            "Your answer accepts a string that ends with a bracket still open. In such a string, the point of no return is the end token.",
         ),
         Mistake(
             lambda text: unless_left_open(text, lambda _: len(text) - 1),
-            "This returns the index of the last character, but a `)` could still have followed that character. The end token is at index `len(text)`.",
+            "Your answer returns the index of the last character, but a `)` could still have followed that character. The end token is at index `len(text)`.",
         ),
         Mistake(
             lambda text: -1 if text.count("(") == text.count(")") else first_fatal(text),
-            "This accepts any string with as many `(` as `)`. The order matters too: a `)` that comes before its `(` cannot be fixed.",
+            "Your answer accepts any string with as many `(` as `)`. The order matters too: a `)` that comes before its `(` cannot be fixed.",
         ),
         Mistake(
             lambda text: first_fatal(text) + (first_fatal(text) >= 0),
-            "This counts from 1, but the index must count from 0.",
+            "Your answer counts from 1, but the index must count from 0.",
         ),
         Mistake(
             lambda text: len(text) if first_fatal(text) < 0 else first_fatal(text),
-            "This returns the index of the end token even when the brackets are balanced. For balanced brackets, return −1.",
+            "Your answer returns the index of the end token even when the brackets are balanced. For balanced brackets, return −1.",
         ),
     ],
     also_right=first_fatal_another_way,
@@ -368,20 +367,23 @@ MultipleChoice(
     choices=[
         (
             "Lower, because people seldom repeat themselves",
-            "The model has learned to copy from its prefix.",
+            "The probability does not fall, because the model has learned to copy from its prefix.",
         ),
         (
             "About the same",
-            "The probability stays about the same after two different sentences. After two copies, it changes a lot.",
+            "The probability stays about the same if the model first reads two different sentences. But it changes a lot if the model reads the same sentence twice.",
         ),
-        ("Over 0.9", "One copy raises it to about 0.6, and a second copy to over 0.9."),
+        (
+            "Over 0.9",
+            "After the model has read one copy, the probability is about 0.6. After two copies, it is over 0.9.",
+        ),
     ],
 )
 
 # %% [markdown]
-# The figure shows all twelve sentences that we tested. As a **control** (a run for comparison), the
-# model reads *different* sentences instead of copies. **After how many copies is another copy
-# almost certain?**
+# The left panel shows one sentence, and the right panel shows the mean of twelve. As a **control**
+# (a run for comparison), the model reads *different* sentences instead of copies. **After how many
+# copies is another copy almost certain?**
 
 # %%
 explore(plots.repetition, copies=slider("earlier copies", 0, 0, 5, 1))
@@ -503,35 +505,35 @@ Exercise(
     mistakes=[
         Mistake(
             lambda table: cycle_length(table, stops=False),
-            "This continues after the end token, and counts the end token as a loop. Decoding stops at the end token, and then the answer is 0.",
+            "Your answer continues after the end token, and counts the end token as a loop. Decoding stops at the end token, and then the answer is 0.",
         ),
         Mistake(
             lambda table: loop_length(table) and len(greedy_walk(table)) - 1,
-            "This counts every token that was visited. Do not count the tokens that come before the loop begins.",
+            "Your answer counts every token that was visited. Do not count the tokens that come before the loop begins.",
         ),
         Mistake(
             lambda table: loop_length(table) and loop_length(table) + 1,
-            "This is one too many. The first token of the loop is visited twice, but it must be counted only once.",
+            "Your result is too large by 1. The first token of the loop is visited twice, but it must be counted only once.",
         ),
         Mistake(
             lambda table: max(loop_length(table) - 1, 0),
-            "This is one too few. A token that follows itself is a loop of length 1.",
+            "Your result is too small by 1. A token that follows itself is a loop of length 1.",
         ),
         Mistake(
             lambda table: min(loop_length(table), 1),
-            "This says only whether there is a loop. Count the tokens in the part that repeats.",
+            "Your answer says only whether there is a loop. Count the tokens in the part that repeats.",
         ),
         Mistake(
             lambda table: loop_length(table) and len(greedy_walk(table)) - 2,
-            "This counts every token that was written. Do not count the tokens that come before the loop begins.",
+            "Your answer counts every token that was written. Do not count the tokens that come before the loop begins.",
         ),
         Mistake(
             lambda table: loop_length(table) and len(set(greedy_walk(table)[1:])),
-            "This includes the tokens that come before the loop begins. Find the token that is visited twice, and count from its first visit.",
+            "Your answer includes the tokens that come before the loop begins. Find the token that is visited twice, and count from its first visit.",
         ),
         Mistake(
             lambda table: 0 if 2 in greedy_walk(table) else loop_length(table),
-            "This stops at token 2, which is the end token elsewhere in the course. In this table, the end token is `len(table) - 1`.",
+            "Your code stops at token 2. Token 2 is the end token in the other lessons, but not in this exercise. In this table, the end token is `len(table) - 1`.",
         ),
     ],
     also_right=loop_length_another_way,
@@ -579,7 +581,7 @@ MultipleChoice(
     choices=[
         (
             "After its own prefix",
-            "It hallucinates more than twice as often after its own prefix, in every run. The figure compares four kinds of prefix.",
+            "In every run, the model hallucinates more than twice as often after its own prefix as after a true prefix. The figure compares four kinds of prefix.",
         ),
         (
             "After a true prefix",
@@ -596,17 +598,21 @@ MultipleChoice(
 plots.drift_by_place()
 
 # %% [markdown]
-# Look at phrase 6. The blue line shows that the model rarely hallucinates after a true prefix. The
-# purple line shows the same prefix with one planted hallucination. The model now hallucinates much
-# more often, so one error does lead to another. At earlier phrases, the planted error has little
-# effect.
+# The orange line is the self-fed run. From the fourth phrase on, about half of its objects are
+# hallucinations. The blue line is the control, and it stays much lower. So the model's own prefix
+# does harm. The other two lines test whether *errors* cause that harm.
 #
-# There are two possible causes. The prefix may have become unfamiliar, which is compounding. Or the
-# model may use a **shortcut**: it relies on the true prefix instead of learning the task.
+# For the purple line, we plant one hallucination at the start of a true prefix. The planted error
+# changes little until the sixth phrase. There, the purple line is far above the control. So one
+# error can lead to another.
 #
-# The green line is a second control. The model writes its own prefix, but we allow only right
-# phrases in it. This line still rises in the middle of the caption. That rise cannot come from
-# earlier errors, because there are none.
+# For the green line, the prefix has no errors, but the model chooses the order of the objects. In
+# the middle of the caption, this line is also above the control. So part of the harm comes from the
+# order, and not from errors.
+#
+# Why does the planted error matter? It may make the prefix unfamiliar, which is compounding. Or the
+# model may work out the sixth object from the first five, instead of remembering the scene. That
+# would be a **shortcut**. This experiment cannot tell us which explanation is right.
 #
 # Next we use a caption model *with* attention. We give it a prefix that has one phrase twice. In
 # the control, the prefix has that phrase once.
@@ -618,11 +624,11 @@ MultipleChoice(
     choices=[
         (
             "It repeats that phrase until it reaches the length limit",
-            "DistilGPT-2 would do that. But this model never saw a repeated phrase in training.",
+            "DistilGPT-2 would repeat the phrase. But the caption model never saw a repeated phrase in training.",
         ),
         (
             "It continues, but leaves out an object",
-            "The model does not loop, but it stops too soon. The next cell shows how seldom it names all the other objects.",
+            "The model does not loop, but it stops too soon. The next cell shows that the model rarely names all the other objects.",
         ),
         (
             "It names all five other objects",
@@ -632,26 +638,23 @@ MultipleChoice(
 )
 
 # %%
-# "endless": the caption never ends. "says it again": the model repeats the given phrase.
-# "names the rest": the model names all the other objects.
 print("Stored runs, scenes with six objects: lowest to highest of five seeds")
+outcomes = {"endless": "never stops", "names the rest": "names all the other objects"}
 for times, name in (("1", "once"), ("2", "twice")):
-    for outcome in ("endless", "says it again", "names the rest"):
+    print(f"If the prefix has the phrase {name}, the model")
+    for outcome, meaning in outcomes.items():
         shares = models.finals(models.TRIAL["captions"], "planted", times, outcome)
-        print(
-            f"phrase given {name + ',':6} {outcome + ':':15} {shares.min():4.0%} to {shares.max():.0%}"
-        )
+        print(f"  {meaning} in {shares.min():.0%} to {shares.max():.0%} of the scenes")
 
 # %% [markdown]
 # After a repeat, the model does not loop, but it leaves something out. It seems to stop after six
-# phrases, even if two of them are the same. Counting phrases always worked in training, so this is
-# a shortcut.
+# phrases, even if two of them are the same. In training, the number of phrases always showed when
+# to stop, so the model learned to rely on that number. This is another shortcut.
 #
 # ## What perplexity sees
 #
 # Perplexity is computed only on true prefixes. The figure shows how perplexity changes during
-# training. It also shows the fraction of right outputs, the loss gap and the accuracy gap. (A *nat*
-# is the unit of the loss.)
+# training. It also shows the fraction of right outputs, the loss gap and the accuracy gap.
 #
 # Choose each task in the menu. **On which task do the gaps stay large, although most outputs become
 # right? Does the final perplexity tell you how many outputs are right?**
@@ -717,8 +720,8 @@ plots.severity()
 # or more data.
 #
 # These gaps do not prove that errors compound, because even a perfect model can have a gap. The
-# **null model** of lesson 08 is such a model. Its gap is printed above the figure, and it is about
-# as large as our model's gap.
+# line above the figure compares one of these models with its null model (lesson 08). Their gaps are
+# about equal.
 #
 # The fourth panel does not prove compounding either. Molecules with more open rings and brackets
 # are also longer, so accumulation could explain the result.
@@ -747,13 +750,16 @@ plots.severity()
 # %% self_test=true
 [
     MultipleChoice(
-        "A model gets 95% of its 5-token outputs exactly right, and 37% of its 100-token outputs. What does that show about compounding?",
+        "A model gets 95% of its 5-token outputs exactly right, and 37% of its 100-token outputs. What do these two results show about compounding?",
         right=2,
         choices=[
-            ("Its errors compound", "Work out 0.99 to the power 5, and to the power 100."),
+            (
+                "Its errors compound",
+                "Calculate 0.99 to the power 5. Then calculate 0.99 to the power 100. Compare your results with the two percentages.",
+            ),
             (
                 "Nothing",
-                "A constant 1% chance of an error gives these numbers. Exact match does not measure what happens after the first error.",
+                "A model gets these results if every step has a 1% chance of an error. Exact match does not measure what happens after the first error.",
             ),
             (
                 "Its errors do not compound",
@@ -762,12 +768,12 @@ plots.severity()
         ],
     ),
     MultipleChoice(
-        "A model loops under greedy decoding, and stops looping when you sample from the same weights. What may you conclude?",
+        "A model loops under greedy decoding, and stops looping when you sample from the same weights. What can you conclude?",
         right=1,
         choices=[
             (
                 "The loop depends on greedy decoding",
-                "You cannot conclude more than that. The model may be perfect, or it may need more training.",
+                "The experiment shows only that the decoding strategy matters. The model's probabilities may be perfect, or the model may need more training.",
             ),
             (
                 "Sampling has removed the exposure bias",
@@ -805,7 +811,8 @@ plots.severity()
 # - Errors accumulate in any long output. They compound only if one error makes the next error more
 #   likely.
 # - A failure can have several causes. First try longer training and another decoding strategy.
-# - To test for compounding, plant one error, and compare the result with a run on the true prefix.
+# - To test whether one error leads to more errors, plant an error, and compare the result with a
+#   run on the true prefix.
 #
 # ## Further reading
 #
@@ -813,4 +820,4 @@ plots.severity()
 # - Holtzman et al. (2019, arXiv 1904.09751), *The Curious Case of Neural Text Degeneration*.
 # - Xu et al. (2022, arXiv 2206.02369), *Learning to Break the Loop*.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.

@@ -62,18 +62,19 @@ print(f"forced {forced:z.3f}, self-fed {self_fed:z.3f}, loss gap {self_fed - for
 # %% [markdown]
 # <details><summary>What it means</summary>
 #
-# The model wrote BA, which is wrong. But its error made the loss *lower*.
-#
-# The self-fed loss uses the probability that the first token is A. It also uses the probability of
-# A after a first token B. But a string has only one first token. So the self-fed loss does not
-# measure the probability of any one string.
+# The model wrote BA, which is wrong. But this model gives A a higher probability after B than after
+# A, so its error made the loss *lower*. A low self-fed loss therefore does not show that the output
+# is good.
 #
 # </details>
 #
 # **Example 2.** The data consists of sequences of two tokens. The first token is 0 or 1 with equal
 # probability. The second token repeats the first with probability 0.9. A *perfect* model knows
-# these probabilities exactly. In the self-fed run, it samples its own first token. In both runs, we
-# score step 2 against the reference.
+# these probabilities exactly.
+#
+# We take one sequence from the data as the reference. Its second token is the target of step 2. In
+# the forced run, step 2 is fed the reference's first token. In the self-fed run, step 2 is fed a
+# first token that the model has sampled.
 
 # %% forecast="perfect-model-gap"
 MultipleChoice(
@@ -82,7 +83,7 @@ MultipleChoice(
     choices=[
         (
             "They are equal, since the model is perfect",
-            "The model's samples are just like the data. But we score them against a reference that was drawn separately.",
+            "The model's samples have the same probabilities as the data. But we score step 2 against a reference, and the model samples its first token independently of that reference.",
         ),
         (
             "It is several times as large",
@@ -90,7 +91,7 @@ MultipleChoice(
         ),
         (
             "It is about a tenth larger",
-            "The model's first token differs from the reference's first token half of the time, which is far more than a tenth.",
+            "The model's first token differs from the reference's first token half of the time, and not only one time in ten.",
         ),
     ],
 )
@@ -116,13 +117,14 @@ print(f"expected loss at step 2, self-fed: {costs @ [0.5, 0.5]:.3f}")
 #
 # This model cannot be improved, but it has a large gap. The teacher's token tells it how the
 # reference began, which no model could know by itself. The cause of the gap is **missing
-# information**. Any training that closes this gap must make the model worse.
+# information**. The model could close this gap by ignoring its first token, but then its outputs
+# would not match the data.
 #
 # </details>
 #
-# How large is a perfect model's gap on a real task? We can let a trained model sample its own
-# references. The model's probabilities are exactly right for those references, so it is a perfect
-# model of them. This is the **null model** of lesson 08.
+# How large is a perfect model's gap on a real task? The next figure compares three trained models
+# with their **null models**. As in lesson 08, a null model is the same network, tested on targets
+# that it sampled itself.
 
 # %%
 plots.null_gaps()
@@ -164,11 +166,11 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Step 2 has one loss if its target equals its input, and another loss if they differ. Work out both losses.",
+            "Step 2 has one loss if its target equals its input, and another loss if they differ. Calculate both losses.",
         ),
         (
             "How often does each loss occur?",
-            "In the forced run, the target equals the input whenever the data repeats its first token. In the self-fed run, they are equal half of the time. Find the expected loss of each run, and then subtract.",
+            "In the forced run, the target equals the input whenever the data repeats its first token. In the self-fed run, the target equals the input half of the time. Find the expected loss of each run, and then subtract.",
         ),
     ],
     mistakes=[
@@ -177,7 +179,7 @@ Exercise(
         Mistake(lambda stay: self_fed_cost(stay) / forced_cost(stay), mistakes.GAP_AS_RATIO),
         Mistake(
             lambda stay: self_fed_cost(stay) + np.log(stay),
-            "This forced loss assumes that the second token always repeats the first. Even in the forced run, the target sometimes differs from the input, and then the loss is larger.",
+            "Your forced loss assumes that the second token always repeats the first. Even in the forced run, the target sometimes differs from the input, and then the loss is larger.",
         ),
         Mistake(
             lambda stay: 0,
@@ -185,15 +187,15 @@ Exercise(
         ),
         Mistake(
             forced_cost,
-            "This is the forced loss alone. The gap is the self-fed loss minus the forced loss.",
+            "Your answer is the forced loss alone. The gap is the self-fed loss minus the forced loss.",
         ),
         Mistake(
             lambda stay: np.log(stay / (1 - stay)),
-            "This is the gap in a single case, but the question asks for the expected gap. In both runs, multiply each loss by its probability.",
+            "Your answer is the gap for only one of the possible cases. The question asks for the expected gap. In both runs, multiply each loss by its probability.",
         ),
         Mistake(
             lambda stay: np.log(2) - forced_cost(stay),
-            "This averages the probabilities before taking the logarithm. The model is fed one token at a time, so average the two losses instead.",
+            "Your answer averages the probabilities before taking the logarithm. The model is fed one token at a time, so average the two losses instead.",
         ),
     ],
     also_right=(0.5 * 0.223 + 0.5 * 1.609) - (0.8 * 0.223 + 0.2 * 1.609),
@@ -218,7 +220,7 @@ MultipleChoice(
         ),
         (
             "One time in eight",
-            "It happens more often. Count how often step 2 is fed one digit while its target is the other digit.",
+            "The model writes 01 or 10 more often than that. Count how often step 2 is fed one digit while its target is the other digit.",
         ),
         (
             "One time in four",
@@ -226,7 +228,7 @@ MultipleChoice(
         ),
         (
             "One time in two",
-            "That is the result at ε = 0. At ε = 0.5, step 2 is still fed the true token half of the time.",
+            "One time in two is the result at ε = 0. At ε = 0.5, step 2 is still fed the true token half of the time.",
         ),
     ],
 )
@@ -245,10 +247,11 @@ MultipleChoice(
 # | the teacher | ε | always 0 |
 # | the model's own sample | 1 − ε | 0 or 1 equally often, because the sample is independent of the reference |
 #
-# The expected loss is lowest when the model's probabilities equal the frequencies of the targets.
 # The target can be 1 only in the second case. That case has probability 1 − ε, and then the target
-# is 1 half of the time. So $q(1 \mid 0) = (1 - ε) / 2$. The same reasoning gives
-# $q(0 \mid 1) = (1 - ε) / 2$.
+# is 1 half of the time. So the target is 1 with probability (1 − ε) / 2.
+#
+# The best model gives each token its true probability, as the next cell confirms. So
+# $q(1 \mid 0) = (1 - ε) / 2$. The same reasoning gives $q(0 \mid 1) = (1 - ε) / 2$.
 #
 # </details>
 #
@@ -370,7 +373,7 @@ Exercise(
             "First compute two things from `joint`. P(y₂ | y₁) is a table, and P(y₂) is a single row.",
         ),
         (
-            "How do I get them from the table?",
+            "How do I get these two things from `joint`?",
             "P(y₂ | y₁) is each row divided by its own total. P(y₂) is the total of each column.",
         ),
         (
@@ -384,35 +387,35 @@ Exercise(
         ),
         Mistake(
             lambda joint, epsilon: blend(joint, joint.sum(0), epsilon),
-            "This uses `joint` itself as P(y₂ | y₁), but `joint` holds the probabilities of whole strings. Divide each row by its total first.",
+            "Your answer uses `joint` itself as P(y₂ | y₁), but `joint` holds the probabilities of whole strings. Divide each row by its total first.",
         ),
         Mistake(
             lambda j, epsilon: blend(conditional(j), j.sum(1), epsilon),
-            "This uses the totals of the rows, which are P(y₁). The formula needs the totals of the columns, which are P(y₂).",
+            "Your answer uses the totals of the rows, which are P(y₁). The formula needs the totals of the columns, which are P(y₂).",
         ),
         Mistake(
             lambda j, epsilon: blend(conditional(j), 1 / len(j), epsilon),
-            "This assumes that all second tokens are equally common, as they were for 00 and 11. In general, you must compute P(y₂) from `joint`.",
+            "Your answer assumes that all second tokens are equally common, as they were for 00 and 11. In general, you must compute P(y₂) from `joint`.",
         ),
         Mistake(
             lambda j, epsilon: blend(j / j.sum(1), j.sum(0), epsilon),
-            "This divides each column by a row's total. Sum with `keepdims=True`, so that each row is divided by its own total.",
+            "Your answer divides each column by a row's total. Sum with `keepdims=True`, so that each row is divided by its own total.",
         ),
         Mistake(
             lambda j, epsilon: blend(j / j.sum(0), j.sum(0), epsilon),
-            "This divides by the totals of the columns. To get P(y₂ | y₁), divide each row by its own total.",
+            "Your answer divides by the totals of the columns. To get P(y₂ | y₁), divide each row by its own total.",
         ),
         Mistake(
             lambda j, epsilon: blend(conditional(j), j.sum(0)[:, None], epsilon),
-            "This adds the same number to every entry of a row. But column `j` stands for the second token `j`, so add P(y₂ = j) to column `j`.",
+            "Your answer adds the same number to every entry of a row. But column `j` stands for the second token `j`, so add P(y₂ = j) to column `j`.",
         ),
         Mistake(
             lambda j, epsilon: blend(conditional(j), conditional(j).mean(0), epsilon),
-            "This averages the rows as if every first token were equally common. P(y₂) is the total of a column of `joint`.",
+            "Your answer averages the rows as if every first token were equally common. P(y₂) is the total of a column of `joint`.",
         ),
         Mistake(
             lambda j, epsilon: conditional(blend(j, j.sum(0), epsilon)),
-            "This mixes the two terms first and divides afterwards, which changes their proportions. Turn `joint` into P(y₂ | y₁) before you mix.",
+            "Your code adds the two terms of the formula first, and divides by the row totals afterwards. That order changes how much each term counts. Turn `joint` into P(y₂ | y₁) before you add the terms.",
         ),
     ],
     also_right=best_second_step_another_way,
@@ -435,8 +438,7 @@ Exercise(
 # same seed use the same starting weights and batches. For molecules, the model samples its own
 # tokens. For the other tasks, it chooses them greedily.
 #
-# The figures show stored runs with five seeds. We checked the conclusions with five more seeds,
-# which makes ten runs in all.
+# The figures show stored runs with five seeds. We checked the conclusions with five more seeds.
 #
 # The first panel of each figure counts the right outputs on held-out data. But scheduled sampling
 # aims to improve **recovery**, which is the accuracy after the first error. A count of right
@@ -455,7 +457,7 @@ MultipleChoice(
     choices=[
         (
             "Better recovery after an error, and about as many perfect outputs",
-            "If we align the outputs, recovery improves in all ten runs. If we compare them position by position, it improves in nine runs. The number of perfect outputs rises in some runs and falls in others.",
+            "If we align the outputs, recovery improves in all ten runs. If we count errors by position, recovery improves in nine runs. The number of perfect outputs rises in some runs and falls in others.",
         ),
         (
             "Better recovery after an error, and far more perfect outputs",
@@ -463,7 +465,7 @@ MultipleChoice(
         ),
         (
             "Worse recovery after an error, and far fewer perfect outputs",
-            "The source alone decides the next digit, so the model loses little by trusting its prefix less.",
+            "The source alone decides the next digit, so it does little harm if the model trusts its prefix less.",
         ),
     ],
 )
@@ -480,8 +482,8 @@ MultipleChoice(
     right=2,
     choices=[
         (
-            "Over five percentage points more",
-            "Scheduled sampling trains the steps after an error. At those steps, the word is already wrong.",
+            "More, by over five percentage points",
+            "Scheduled sampling lets the model practise the steps that come after an error. At those steps, the word is already wrong.",
         ),
         (
             "About the same (a difference of at most three points)",
@@ -503,7 +505,7 @@ plots.verdict("pronunciation")
 
 # %% forecast="trial-captions"
 MultipleChoice(
-    "Teacher forcing gets about 90% of captions right on average, and about 80% in the worst of ten runs. How many captions does scheduled sampling get right?",
+    "Teacher forcing gets about 90% of captions right. How many captions does scheduled sampling get right?",
     right=4,
     choices=[
         (
@@ -516,9 +518,12 @@ MultipleChoice(
         ),
         (
             "About 75%",
-            "The result is worse than that. In most captions, the model chooses a different order from the reference.",
+            "Fewer than 75% of the captions are right. In most captions, the model chooses a different order from the reference.",
         ),
-        ("About 45%", "About half of its captions now name an object twice."),
+        (
+            "About 45%",
+            "After scheduled sampling, about half of the model's captions name an object twice.",
+        ),
     ],
 )
 
@@ -566,14 +571,14 @@ plots.verdict("molecules")
 # position. Such an output often matches many tokens of the reference. A right caption can match
 # fewer tokens, because it may use a different order.
 #
-# **If each source has one right answer,** the source decides the next token, so the model needs its prefix
-# less. Scheduled sampling improved recovery clearly on reversal, and very slightly on
-# pronunciation. But it did not give clearly fewer edits or more right outputs.
+# **If each source has one right answer,** the source decides the next token, so the model needs its
+# prefix less. Scheduled sampling improved recovery clearly on reversal, and very slightly on
+# pronunciation. But with this schedule, it did not give clearly fewer edits or more right outputs.
 #
 # **If a source has many right answers,** the model needs its prefix to know which output it is
 # writing. Suppose that the reference is "red star and blue circle". The model begins "blue circle
-# and", which is equally good. But the targets still come from the reference, whose last words are
-# "blue circle". So we train it to repeat itself.
+# and", which is equally good. But the next targets still come from the reference, and they are
+# "blue circle". So the model is trained to write "blue circle and blue circle", which is wrong.
 #
 # ### The control: one right order
 #
@@ -619,7 +624,7 @@ print(
 # %% answer="paired_change"
 def paired_change(before, after):
     ### BEGIN SOLUTION
-    # Subtract seed by seed first. If the changes have both signs, the runs disagree.
+    # Find each seed's change first. If some are positive and some negative, the runs disagree.
     changes = after - before
     return changes.mean(), changes.min(), changes.max()
     ### END SOLUTION
@@ -662,19 +667,19 @@ Exercise(
         ),
         Mistake(
             lambda b, a: [(a - b).mean(), a.min() - b.min(), a.max() - b.max()],
-            "This subtracts one array's lowest score from the other array's lowest score. Those two scores may come from different seeds. Subtract seed by seed first.",
+            "Your answer subtracts one array's lowest score from the other array's lowest score. Those two scores may come from different seeds. First calculate the change for each seed.",
         ),
         Mistake(
             lambda before, after: summary(abs(after - before)),
-            "This takes the absolute value of each change. Keep the sign, because we want to see whether any run got worse.",
+            "Your answer takes the absolute value of each change. Keep the sign, because we want to see whether any run got worse.",
         ),
         Mistake(
             lambda before, after: summary(after),
-            "This describes the scores in `after`, but the question asks how much the scores changed.",
+            "Your answer describes the scores in `after`, but the question asks how much the scores changed.",
         ),
         Mistake(
             lambda before, after: summary((after - before) / before),
-            "This divides each change by the old score. The question asks only for the difference between the scores.",
+            "Your answer divides each change by the old score. The question asks only for the difference between the scores.",
         ),
         Mistake(lambda b, a: [summary(a - b)[at] for at in (0, 2, 1)], WRONG_ORDER),
         Mistake(lambda b, a: sorted(summary(a - b)), WRONG_ORDER),
@@ -684,7 +689,7 @@ Exercise(
         ),
         Mistake(
             lambda b, a: [(a - b).mean(), a.min() - b.max(), a.max() - b.min()],
-            "This compares scores of different seeds. Subtract seed by seed first.",
+            "Your code compares scores that come from different seeds. First calculate the change for each seed.",
         ),
     ],
     also_right=paired_change_another_way,
@@ -703,7 +708,7 @@ Exercise(
 # | `floor` | the lowest ε |
 # | `decay` | how long ε falls. With 0.5, it reaches `floor` halfway through training |
 # | `steps` | the number of updates (the stored runs have 1,000) |
-# | `seed` | try a second seed before you believe a small difference |
+# | `seed` | the seed of the starting weights, the batches and the coins |
 
 # %%
 # demo: about twenty seconds
@@ -711,6 +716,15 @@ mine = replace(models.TRIAL["reversal"], floor=0.9, decay=0.5, steps=1000, seed=
 plots.verdict(mine.task, yours=models.run(mine))
 
 # %% [markdown]
+# <details><summary>Compare with what you found</summary>
+#
+# With `floor=0.9`, scheduled sampling usually gets more reversals right than teacher forcing. So
+# the schedule matters, and feeding only a few of the model's own tokens can help. But its updates
+# are slower. Teacher forcing does about as well with 1,250 updates, which you can try with
+# `floor=1` and `steps=1250`.
+#
+# </details>
+#
 # ## What else to try
 #
 # With teacher forcing, about 10% of captions are still wrong. The usual error is naming an object
@@ -771,7 +785,7 @@ plots.remedies()
 # %% self_test=true
 [
     MultipleChoice(
-        "The two-token model trained at ε = 0.5 writes 01 and 10. Why does more data not fix this?",
+        "The data contains only 00 and 11. But a model that is trained at ε = 0.5 also writes 01 and 10. Why does more data not fix this problem?",
         right=3,
         choices=[
             (
@@ -783,8 +797,8 @@ plots.remedies()
                 "Training does reach the lowest loss. The problem is the loss that we chose.",
             ),
             (
-                "The loss is lowest for a wrong model",
-                "More data only takes the model closer to that wrong optimum.",
+                "The optimum of this loss does not match the data",
+                "More data only brings the model closer to the optimum, and the optimum itself writes 01 and 10.",
             ),
         ],
     ),
@@ -802,7 +816,7 @@ plots.remedies()
             ),
             (
                 "They are worse",
-                "They may be worse. But a model that makes no errors also has no gap.",
+                "The outputs may be worse. But a model that makes no errors also has no gap.",
             ),
         ],
     ),
@@ -841,4 +855,4 @@ plots.remedies()
 # - Bengio et al. (2015, arXiv 1506.03099) introduce scheduled sampling.
 # - Huszár (2015, arXiv 1511.05101) shows why it is inconsistent.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.

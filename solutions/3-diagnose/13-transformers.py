@@ -27,8 +27,8 @@ from course_utils.assess.observing import ids_from, must_not_overwrite
 #
 # An RNN carries a hidden state from step to step, but a transformer does not. Instead, each step
 # uses attention (lesson 10) to read the inputs of other steps. This is called **self-attention**.
-# Our transformer gets the source as a **prompt**, which is a text to continue. Every step can read the
-# whole prompt. The figures do not show the prompt.
+# Our transformer has no encoder. We put the source in front of the other inputs, where it is called
+# the **prompt**. Every step can read the whole prompt, but the figures do not show it.
 #
 # In training, the teacher supplies all the inputs in advance, so all the steps can be computed at
 # once. At inference, each input is the previous output, so even a transformer must write one token
@@ -93,7 +93,7 @@ explore(reading, shift=menu("shift", ["on", "off"]), mask=menu("mask", ["on", "o
 # %% answer="packed_mask"
 def packed_mask(owners):
     ### BEGIN SOLUTION
-    # Comparing a column with a row compares every pair of positions. Keep the lower triangle.
+    # This table compares the owners of every pair of positions. Keep its lower triangle.
     same_sequence = owners[:, None] == owners[None, :]
     return same_sequence.tril()
     ### END SOLUTION
@@ -118,7 +118,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "A step may read an input only if two conditions hold. The input must not be later than the step, and both must belong to the same sequence.",
+            "A step may read an input only if two conditions are true. First, the input must not be later than the step. Second, the input and the step must belong to the same sequence.",
         ),
         (
             "How do I compare every pair?",
@@ -128,19 +128,19 @@ Exercise(
     mistakes=[
         Mistake(
             together,
-            "This keeps the sequences apart, but a step can still read later inputs of its own sequence. The mask must also be causal.",
+            "Your mask stops a step from reading other sequences. But a step can still read later inputs of its own sequence. The mask must also be causal.",
         ),
         Mistake(
             lambda owners: torch.ones(len(owners), len(owners)).tril(),
-            "This is the ordinary causal mask, so a step can read the earlier sequences in the row.",
+            "Your answer is the ordinary causal mask, so a step can read the earlier sequences in the row.",
         ),
         Mistake(
             lambda owners: together(owners).tril(-1),
-            "This hides the diagonal of the table, but a step must read its own input. After the shift, that input is the previous token, so reading it is safe.",
+            "Your answer hides the diagonal of the table, but a step must read its own input. After the shift, that input is the previous token, so reading it is safe.",
         ),
         Mistake(
             lambda owners: together(owners).triu(),
-            "This is the upper triangle, so each step reads the later inputs instead of the earlier inputs. Rows are steps, and columns are inputs.",
+            "Your answer is the upper triangle, so each step reads the later inputs instead of the earlier inputs. Rows are steps, and columns are inputs.",
         ),
         Mistake(
             lambda owners: ~together(owners).tril(),
@@ -148,7 +148,7 @@ Exercise(
         ),
         Mistake(
             lambda owners: together(owners) | torch.ones_like(together(owners)).tril(),
-            "This lets a step read an input if either condition holds. Both must hold: the input is in the same sequence, and the input is not later than the step.",
+            "Your mask lets a step read an input when only one of two conditions is true. Both conditions must be true. The input must be in the same sequence as the step, and it must not be later than the step.",
         ),
     ],
     also_right=packed_mask_another_way,
@@ -225,7 +225,7 @@ MultipleChoice(
     choices=[
         (
             "It falls almost to zero",
-            "Every step except the last can read its target. This is also true for held-out words.",
+            "Every step except the last can read its own target, because that target is the next step's input. The steps can read their targets on held-out words too.",
         ),
         (
             "It hardly changes",
@@ -271,8 +271,8 @@ compare(unmasked)
 # that are part of the reply.
 #
 # Write `reply_labels`, which returns these targets in a new tensor of the same length. Put −100 at
-# every position that is not scored, because `cross_entropy` skips that value. Do not change
-# `tokens`.
+# every position that has no target or is not scored, because `cross_entropy` skips that value. Do
+# not change `tokens`.
 
 
 # %% answer="reply_labels"
@@ -323,17 +323,17 @@ Exercise(
         ),
         (
             "Which position predicts the reply's first token?",
-            "The last position of the prompt predicts it. That position has index `prompt_length - 1`. The last position of the whole row has nothing to predict.",
+            "The last position of the prompt predicts the reply's first token. That position has index `prompt_length - 1`. The last position of the whole row has nothing to predict.",
         ),
         (
-            "How do I build it?",
-            "Start from `torch.full_like(tokens, -100)`. Copy the reply into that tensor, one position further left than it is in `tokens`.",
+            "How do I build the result?",
+            "Start from `torch.full_like(tokens, -100)`. Copy the reply into that tensor. Put each token of the reply one position further left than it is in `tokens`.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda tokens, prompt: labels_with(tokens, 0, prompt),
-            "Each position's target is the token that it was fed, so the model would learn to copy. The target must be the next token.",
+            "In your result, each position's target is the same token as its input, so the model would learn to copy. The target must be the next token.",
         ),
         Mistake(
             lambda tokens, prompt: labels_with(tokens, 2, prompt - 1),
@@ -341,11 +341,11 @@ Exercise(
         ),
         Mistake(
             lambda tokens, prompt: labels_with(tokens, 1, 0),
-            "The shift is right, but the prompt's own tokens are among the targets. Put −100 in their place.",
+            "The shift is right, but some of your targets are tokens of the prompt. Replace those targets with −100.",
         ),
         Mistake(
             lambda tokens, prompt: labels_with(tokens, 1, prompt),
-            "This leaves out the reply's first token. That token must be the target at the prompt's last position.",
+            "Your answer leaves out the reply's first token. That token must be the target at the prompt's last position.",
         ),
         Mistake(lambda *given: reply_labels(*given).float(), mistakes.IDS_AS_FLOATS),
         Mistake(
@@ -358,7 +358,7 @@ Exercise(
         ),
         Mistake(
             lambda *given: reply_labels(*given).clamp(min=0),
-            "The positions without a target hold 0, but 0 is the id of a token. Put −100 there.",
+            "Your result has 0 at the positions that have no target. But 0 is the id of a token. Put −100 at those positions.",
         ),
     ],
     also_right=reply_labels_another_way,
@@ -392,7 +392,7 @@ MultipleChoice(
         ),
         (
             "Only until a wrong guess is fed",
-            "After that, the loop makes its guesses from a prefix with an error. The first pass made all its guesses from the true prefix.",
+            "After a wrong guess is fed, the loop makes its guesses from a prefix with an error. The first pass made all its guesses from the true prefix.",
         ),
         (
             "No, they already differ in the first guess",
@@ -403,8 +403,9 @@ MultipleChoice(
 
 # %% [markdown]
 # The figure compares the inputs of the two methods at ε = 0, on held-out words with eight sounds.
-# With the slider, you can add guessing passes. Each extra pass reads the guesses of the previous
-# pass. **How many guessing passes guarantee that the first $k$ inputs match the loop's inputs?**
+# With the slider, you can repeat the *Guess* part. Each new pass is fed the guesses of the previous
+# pass. **How many passes do you need to be sure that the first five inputs match the loop's
+# inputs?**
 
 # %%
 # demo
@@ -429,12 +430,12 @@ explore(agreement, passes=slider("guessing passes", 1, 1, 8, 1))
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# You need at most $k - 1$ passes. The first input is the start token, so it always matches. Each
-# pass makes at least one more input match.
+# Four passes are always enough. The first input is the start token, so it always matches. Each pass
+# makes at least one more input match.
 #
-# With one guessing pass, every guess comes from a *true* prefix. A guess can be wrong, but a wrong
-# guess never affects the next guess. So **the model never practises on an error that was caused by
-# an earlier error.**
+# With one guessing pass, every guess comes from a *true* prefix. The guesses can be wrong, but one
+# wrong guess never affects the next guess. At inference, one error often causes the next. So **two
+# passes do not show the model the chains of errors that it will meet at inference.**
 #
 # </details>
 #
@@ -519,7 +520,7 @@ Exercise(
             "Shift the guesses in the same way as the targets. Put the start token in front, and drop the last guess.",
         ),
         (
-            "How do I mix them?",
+            "How do I mix the guesses with the true inputs?",
             "`torch.where(coins, a, b)` takes `a` where the coin is true, and `b` elsewhere.",
         ),
     ],
@@ -528,7 +529,7 @@ Exercise(
             lambda true, logits, coins: torch.cat(
                 [true[:1], torch.where(coins, true, logits.argmax(-1))[1:]]
             ),
-            "This feeds step t the guess that step t itself made. Each step needs the guess of the previous step.",
+            "In your result, the input of step t is the guess that step t itself made. Each step needs the guess of the previous step.",
         ),
         Mistake(
             lambda true, logits, coins: true.where(coins, logits.argmax(-1)),
@@ -545,15 +546,15 @@ Exercise(
         Mistake(lambda *given: second_pass_inputs(*given).float(), mistakes.IDS_AS_FLOATS),
         Mistake(
             lambda t, logits, coins: second_pass_inputs(t, logits, coins.roll(1)),
-            "This shifts the coins as well as the guesses. `coins[t]` decides what step `t` is fed, so shift only the guesses.",
+            "Your answer shifts the coins as well as the guesses. `coins[t]` decides what step `t` is fed, so shift only the guesses.",
         ),
         Mistake(
             lambda t, logits, coins: t.where(coins, torch.cat([0 * t[:1], logits.argmax(-1)[:-1]])),
-            "This makes the first input 0 when its coin is false. The first input is always the start token.",
+            "Your code sets the first input to 0 when `coins[0]` is false. The first input is always the start token.",
         ),
         Mistake(
             lambda t, logits, coins: torch.cat([t[:1], t.where(coins, logits.argmax(-1))[:-1]]),
-            "This shifts the inputs after mixing them, so the true inputs are shifted twice. Shift only the guesses, and then mix.",
+            "Your answer shifts the inputs after mixing them, so the true inputs are shifted twice. Shift only the guesses, and then mix.",
         ),
     ],
     also_right=second_pass_inputs_another_way,
@@ -565,9 +566,12 @@ Exercise(
 # ## A path through a star
 #
 # Can teacher forcing make a simple task hard to learn? Bachmann and Nagarajan (2024) found such a
-# task. A **star** is a graph in which several chains of nodes start from one centre node. Each
-# chain is called an **arm**. The model reads the edges of the star in random order. Then it reads
-# the centre node and a goal node. It must write the path from the centre to the goal.
+# task. Look at the picture below. The numbered circles are called *nodes*, and a link between two
+# nodes is called an *edge*. Several chains of nodes start from one centre, so we call the shape a
+# **star**. Each chain is an **arm**.
+#
+# The source lists all the edges in random order. It then names the centre and a goal node. The
+# model must write the path from the centre to the goal.
 #
 # ![A star with the centre 4. One arm is 2, 9, 5 and the other is 7, 1, 3. The goal is 5, so the path is 4, 2, 9, 5.](attachment:star.png)
 #
@@ -581,7 +585,7 @@ MultipleChoice(
     choices=[
         (
             "All four",
-            "The model learns only three of them. Think about how the teacher's token helps at steps 3 and 4.",
+            "The model learns only three of the four steps. Think about how the teacher's token helps at steps 3 and 4.",
         ),
         (
             "All except step 2, where it guesses",
@@ -596,8 +600,9 @@ MultipleChoice(
 
 # %% [markdown]
 # These stored runs try two changes. With *backwards*, the model writes the path from the goal to
-# the centre. With *blanks*, every step is fed the same special token, which carries no information.
-# **Which changes help? How short must the arms be for ordinary training (*forwards*) to work?**
+# the centre. With *blanks*, the model still reads the source, but it is never fed a previous node.
+# Every step is fed the same blank token, both in training and at inference. **Which changes help?
+# How short must the arms be for ordinary training (*forwards*) to work?**
 
 # %%
 explore(
@@ -611,7 +616,7 @@ explore(
 #
 # Ordinary training works with arms of two edges. With longer arms, the model guesses at step 2, so
 # half of its paths are wrong. Its forced token accuracy still looks good, because the later steps
-# are easy. Once the teacher has given it a node on the right arm, it only has to find that node's
+# are easy. Once the teacher has given it a node on the correct arm, it only has to find that node's
 # neighbour.
 #
 # Both changes help. A backwards path has no hard step, because the model never has to choose an
@@ -620,11 +625,8 @@ explore(
 #
 # </details>
 #
-# We chose these arm lengths because they show the failure clearly. The stored runs use five seeds
-# that we had not tried before.
-#
-# Would training four times as long help? We also try a *beam*, which keeps several likely prefixes
-# during decoding.
+# We chose these arm lengths because they show the failure clearly. Would training four times as
+# long help? The next figure compares longer training with the two changes.
 
 # %%
 plots.comparison("star")
@@ -633,9 +635,10 @@ plots.comparison("star")
 # With arms of three edges, longer training succeeded in two of five runs. With arms of four edges,
 # it failed in all five runs.
 #
-# The result with blanks shows that the network is able to learn the task. So the teacher's tokens
-# were a **shortcut**: they gave the model an easy way to get most steps right, so it never learned
-# the hard step. This harm happens in training, before the model reads any error of its own.
+# With blanks and arms of three edges, all five runs succeed, so the network is able to learn the
+# task. So the teacher's tokens were a **shortcut**: they gave the model an easy way to get most
+# steps right, so it never learned the hard step. This harm happens in training, before the model
+# reads any error of its own.
 #
 # ## Where the idea lives today
 #
@@ -683,7 +686,7 @@ plots.comparison("star")
         choices=[
             (
                 "Generation has no causal mask",
-                "The mask only hides later inputs. In generation those do not exist yet.",
+                "The mask only hides later inputs. During generation, the later inputs do not exist yet.",
             ),
             (
                 "Its inputs are not known in advance",
@@ -744,4 +747,4 @@ plots.comparison("star")
 # - Mihaylova and Martins (2019, arXiv 1906.07651), *Scheduled Sampling for Transformers*.
 # - Bachmann and Nagarajan (2024, arXiv 2403.06963), *The Pitfalls of Next-Token Prediction*.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.

@@ -23,10 +23,10 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 #
 # A sequence model is run by two pieces of code, which we call **paths**.
 #
-# - The **forced path**, `score(source, target)`, is used in training and validation. It returns a
-#   row of logits for each token, and row $t$ predicts `target[t]`.
-# - The **serving path**, `generate(source, prefix)`, is used at inference. It continues a prefix
-#   greedily. The prefix is normally empty.
+# - The **forced path**, `score(source, target)`, is used in training and validation. It returns one
+#   row of logits for each step. Row $t$ is the prediction of `target[t]`.
+# - The **serving path**, `generate(source, prefix)`, is used at inference, when the model *serves*
+#   its users. It continues a prefix greedily. The prefix is normally empty.
 #
 # Bugs in these paths are easier to find and fix than exposure bias, so we look for bugs first.
 #
@@ -65,30 +65,30 @@ Exercise(
         ),
         (
             "What about the padding?",
-            "All the padding was counted as right. Subtract it from the number of right positions, and also from the total.",
+            "All the padding was counted as right. Subtract the number of padded positions from the number of right positions. Subtract it from the total number of positions too.",
         ),
     ],
     mistakes=[
         Mistake(
             lambda reported, cells, real: reported,
-            "This is the reported accuracy, which still includes the padding.",
+            "Your answer is the reported accuracy, which still includes the padding.",
         ),
         Mistake(
             lambda reported, cells, real: reported - (cells - real) / cells,
-            "This removes the padding from the right positions, but not from the total. Divide by the number of real tokens.",
+            "Your answer removes the padding from the right positions, but not from the total. Divide by the number of real tokens.",
         ),
         Mistake(lambda *given: 100 * share_of_real(*given), mistakes.PERCENT_FOR_SHARE),
         Mistake(
             lambda reported, cells, real: reported * cells / real,
-            "This removes the padding from the total, but not from the right positions. An accuracy cannot be above 1.",
+            "Your answer removes the padding from the total, but not from the right positions. An accuracy cannot be above 1.",
         ),
         Mistake(
             lambda reported, cells, real: real / cells,
-            "This is the fraction of positions that hold real tokens. Count the right positions, subtract the padding, and divide by the number of real tokens.",
+            "Your answer is the fraction of positions that hold real tokens. Count the right positions, subtract the padding, and divide by the number of real tokens.",
         ),
         Mistake(
             lambda reported, cells, real: reported * real / cells,
-            "This assumes that padding and real tokens are right equally often. But all the padding is right, so first subtract it from the right positions.",
+            "Your answer assumes that padding and real tokens are right equally often. But all the padding is counted as right. First subtract the number of padded positions from the number of right positions.",
         ),
         Mistake(
             lambda reported, cells, real: reported * cells - (cells - real),
@@ -96,7 +96,7 @@ Exercise(
         ),
         Mistake(
             lambda reported, cells, real: (reported * cells - real) / (cells - real),
-            "This swaps the real tokens and the padding. The padding is the part that is always counted as right.",
+            "Your answer swaps the real tokens and the padding. The padding is the part that is always counted as right.",
         ),
     ],
     also_right=1 - 0.15 * 80 / 30,
@@ -115,11 +115,11 @@ MultipleChoice(
     choices=[
         (
             "The bug let the model see its targets",
-            "A missing shift or mask makes the loss too low, in both training and validation. The higher loss is then the correct one. Compare the generated outputs before you undo the fix.",
+            "A missing shift or mask makes the loss too low, in both training and validation. If the harness had such a bug, the new, higher loss is the correct loss. Compare the generated outputs before you undo the fix.",
         ),
         (
             "The fix has introduced a new bug",
-            "That can happen. But think about a missing shift or mask. Does such a bug raise the loss, or lower it?",
+            "A fix can cause a new bug. But think about a missing shift or mask. Does such a bug raise the loss, or lower it?",
         ),
         (
             "The bug added useful noise to training",
@@ -136,13 +136,14 @@ MultipleChoice(
 # on `target[t]` or on any later token. If a row does depend on such a token, we say that the path
 # **peeks** at the answer.
 #
-# Here are three more tests of the forced path.
+# Here are three more signs of a bug in the forced path.
 #
-# | test | bad result | likely bug |
-# |---|---|---|
-# | Score row $t$ against `target[t + 1]`. | The loss falls. | The targets were shifted twice. |
-# | Use another example's source. | The loss stays the same. | The source never reaches the decoder. |
-# | Look at the last row. | The end token is never the likeliest. | The training loss left out the end token. |
+# - Each row predicts the token that comes *after* its target. This means that the targets were
+#   shifted twice.
+# - The loss stays the same when you give the model the wrong source. This means that the source
+#   never reaches the decoder.
+# - The model does not predict the end token in any example. This means that the end token was left
+#   out of the training loss.
 #
 # ### Exercise: catch it peeking
 #
@@ -223,7 +224,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Make `other = target.copy()`, add 1 to `other[t]`, and call `score` on both.",
+            "Make `other = target.copy()`, add 1 to `other[t]`, and call `score` on both `target` and `other`.",
         ),
         (
             "My function returns True for a correct path",
@@ -233,27 +234,27 @@ Exercise(
     mistakes=[
         Mistake(
             lambda score, target, t: changed(score, target, t, slice(t)),
-            "This leaves out row t itself. Row t predicts token t, so it must not see that token.",
+            "Your answer leaves out row t itself. Row t predicts token t, so it must not see that token.",
         ),
         Mistake(
             lambda score, target, t: changed(score, target, t, slice(None)),
-            "This compares the later rows too. Those rows are allowed to read token t, so your function returns True for a correct path.",
+            "Your answer compares the later rows too. Those rows are allowed to read token t, so your function returns True for a correct path.",
         ),
         Mistake(
             lambda s, target, t: changed(s, target, t, slice(t, t + 1)),
-            "This looks only at row t. The rows before row t must not depend on token t either.",
+            "Your answer looks only at row t. The rows before row t must not depend on token t either.",
         ),
         Mistake(
             lambda s, y, t: bool((s(y) != s(y + (np.arange(len(y)) == t)))[: t + 1].all()),
-            "This returns True only if every entry changes. One changed entry is enough, so use `any` instead of `all`.",
+            "Your answer returns True only if every entry changes. One changed entry is enough, so use `any` instead of `all`.",
         ),
         Mistake(
             lambda score, target, t: False,
-            "This always returns False. Do both calls get the same target? `other = target` gives one array two names, so use `.copy()`.",
+            "Your answer always returns False. Do both calls get the same target? `other = target` does not make a new array, so changing `other` also changes `target`. Use `.copy()`.",
         ),
         Mistake(
             lambda score, target, t: changed(score, target, t, slice(t + 1, None)),
-            "This compares the rows after row t, which are allowed to read token t. Look at the rows up to and including row t.",
+            "Your answer compares the rows after row t, which are allowed to read token t. Look at the rows up to and including row t.",
         ),
     ],
     also_right=peeks_another_way,
@@ -263,16 +264,15 @@ Exercise(
 # ## Question 3: do the paths agree?
 #
 # Give both paths the same source and the same prefix. They should choose the same next token. If
-# they do not, there is a **mismatch**. A mismatch cannot be exposure bias, because both paths have
-# read the same tokens. The step at which the paths first differ tells you where to look for the
-# bug.
+# they do not, we call it a **mismatch**. Both paths have read the same prefix, so the cause must be
+# a bug in the code. The step at which the paths first differ tells you where to look for the bug.
 #
 # | where the paths first differ | what to check |
 # |---|---|
 # | at the first token | the start token, other special tokens, and how the source is prepared |
 # | from the second token on | what the loop carries from step to step, such as the hidden state |
 # | always at the same length, or at the end token | the limits on length |
-# | where a group of tokens would be repeated | a setting that forbids repeats |
+# | where the right output repeats some earlier tokens | a setting that forbids repeats |
 #
 # ## Question 4: does the model get worse on its own tokens?
 #
@@ -291,8 +291,8 @@ Exercise(
 # The model reads digits, and writes the last digit of the sum so far. For 3 7 1 9, the sums are 3,
 # 10, 11 and 20, so the target is 3 0 1 0.
 #
-# The model has learned to add the next source digit to the previous sum, which it reads from its
-# prefix. After one error, its later sums are therefore wrong too.
+# The model has learned to add the next source digit to the digit that it is fed. After one error,
+# its later digits are therefore wrong too.
 
 # %% forecast="later-hand-over"
 MultipleChoice(
@@ -305,7 +305,7 @@ MultipleChoice(
         ),
         (
             "Exactly the same",
-            "So far, the probe and the control have had the same inputs. A gap can appear only at later steps. A lower accuracy at this step would suggest a mismatch.",
+            "So far, the probe and the control have had the same inputs. A gap can appear only at later steps. A lower accuracy at this step would be a sign of a mismatch between the two paths.",
         ),
         (
             "As low as with no true tokens at all",
@@ -319,11 +319,12 @@ MultipleChoice(
 # pair is a source and its target. Read the report in this order.
 #
 # 1. The first line is the conclusion, which we call the **verdict**.
-# 2. *Found* says what is wrong, and what to do next.
+# 2. *Found* says what is wrong, and what to do.
 # 3. *Measured* gives the numbers. A gap of 22 ± 4 points is probably between 18 and 26.
 # 4. Some wrong outputs follow. Look at the digits after the first wrong digit.
 #
-# In the plot, the solid line is the control. Each dashed line is one run of the probe.
+# The report ends with a plot. Its solid line is the control. Each dashed line is one run of the
+# probe.
 
 # %%
 # demo: trains a model
@@ -362,14 +363,14 @@ def accuracy_after(outputs, targets, k):
     for output, target in zip(outputs, targets, strict=True):
         rest = target[k:]  # what the output should be
         right += sum(said == true for said, true in zip(output, rest, strict=False))
-        total += len(rest)  # so missing tokens count as wrong
+        total += len(rest)  # the total includes missing tokens, so they count as wrong
     return right / total
     ### END SOLUTION
 
 
 # %% spec="accuracy_after" points=2
 PROBE_MISALIGNED = Advice(
-    "This compares the output with the start of the target. The output begins after the k true tokens.",
+    "Your answer compares the output with the start of the target. The output begins after the k true tokens.",
     see="Question 4: does the model get worse on its own tokens?",
 )
 
@@ -449,27 +450,27 @@ Exercise(
         ),
         Mistake(
             prefix_counted,
-            "This counts the k true tokens as right, but the model did not write them. Score only the tokens after them.",
+            "Your answer counts the k true tokens as right, but the model did not write them. Score only the tokens after them.",
         ),
         Mistake(
             short_forgiven,
-            "This leaves out the positions that a short output never reached. They count as wrong.",
+            "When an output is too short, your code leaves out the missing tokens. Count the missing tokens as wrong.",
         ),
         Mistake(
             divided_by(lambda said, rest, k: rest + k),
-            "This divides by the full length of the targets. The first k tokens were given to the model, so leave them out of the total.",
+            "Your answer divides by the full length of the targets. The first k tokens were given to the model, so leave them out of the total.",
         ),
         Mistake(
             divided_by(lambda said, rest, k: said),
-            "This divides by the length of the outputs. Divide by the number of target tokens that remain.",
+            "Your answer divides by the length of the outputs. Divide by the number of target tokens that remain.",
         ),
         Mistake(
             divided_by(lambda said, rest, k: max(said, rest)),
-            "This counts an output's extra tokens as wrong. Ignore the extra tokens instead.",
+            "Your answer counts an output's extra tokens as wrong. Ignore the extra tokens instead.",
         ),
         Mistake(
             lambda outputs, targets, k: accuracy_after([o[k:] for o in outputs], targets, k),
-            "This removes k tokens from the outputs too. The outputs do not include the k true tokens, so use them whole.",
+            "Your answer removes k tokens from the outputs too. The outputs do not include the k true tokens, so do not remove anything from the start of an output.",
         ),
     ],
     also_right=accuracy_after_another_way,
@@ -484,8 +485,9 @@ Exercise(
 # others write sums. Twelve kinds have a bug, and one kind is healthy. The other three kinds have
 # correct code, but they have another problem.
 #
-# For each patient, read its reported scores and look at some outputs. Guess the cause before you
-# run `diagnose`. **What should the model's owner fix first?** Ask the four questions in order.
+# Each patient has its own tab. Read the reported scores, and press **Show some outputs**. Guess the
+# cause, and then press **Run diagnose**. **What should the model's owner fix first?** Choose a
+# cause, and press **Commit** to see the answer.
 
 # %%
 # demo: trains three models; run it again for new patients
@@ -551,9 +553,10 @@ if gpt:
         print(f"{prompt} → {output!r}")
 
 # %% [markdown]
-# The probe needs a task with one right output. So we let the model count up to 20, and use 20 as
-# the end token. In `score`, the slice `[:-1]` is the shift. The argument `logits_to_keep` keeps
-# only the last rows, which are those that predict the target.
+# The probe needs a task with one right output. So we let the model count, and stop it when it
+# writes the number 20. The token for "20" takes the place of the end token. In `score`, the slice
+# `[:-1]` is the shift. The argument `logits_to_keep` keeps only the last rows, which are those that
+# predict the target.
 
 
 # %%
@@ -573,10 +576,18 @@ if gpt:
     print(diagnose(score, generate, pairs, eos=twenty))
 
 # %% [markdown]
-# Now try two bugs, one at a time, and run the cell above again for each. For the first bug, remove
-# `[:-1]` from `score`. For the second bug, call `gpt.train()`. That call switches on *dropout*,
-# which is random noise used in training. **Which test finds each bug?** Afterwards, call
-# `gpt.eval()` to switch dropout off.
+# Now try two bugs, one at a time. **What does `diagnose` find for each bug?**
+#
+# 1. Remove `[:-1]` from `score`, and run the cell again. Then put `[:-1]` back.
+# 2. Run `gpt.train()` in a new cell, and run the cell above again. This call switches on *dropout*,
+#    which is random noise used in training. Afterwards, run `gpt.eval()` to switch dropout off.
+#
+# <details><summary>Compare with what you found</summary>
+#
+# Without the shift, each step can see the token that it should predict. With dropout, the same
+# input gives different results.
+#
+# </details>
 #
 # `diagnose_hugging_face` writes both paths for you. It takes a Hugging Face model, its
 # tokenizer, and pairs of texts. `settings` holds your options for generation. The model is run
@@ -593,7 +604,7 @@ if gpt:
     print(diagnose_hugging_face(gpt, tokenizer, texts, eos=twenty, settings=settings))
 
 # %% [markdown]
-# The list needs its commas, so the option does harm here. Now try a model of your own.
+# The list needs its commas, so the option does harm here.
 #
 # ## Self-test
 
@@ -618,7 +629,7 @@ if gpt:
         ],
     ),
     MultipleChoice(
-        "Self-fed accuracy falls from 95% at step 1 to 60% at step 10. What do you need before you call it exposure bias?",
+        "Self-fed accuracy falls from 95% at step 1 to 60% at step 10. What do you need before you can say that exposure bias causes this fall?",
         right=1,
         choices=[
             (
@@ -630,7 +641,7 @@ if gpt:
                 "Perplexity is an average over all the steps. It cannot show whether the forced run also makes more errors at the end.",
             ),
             (
-                "Nothing more, since falling accuracy proves it",
+                "Nothing more, because the fall is enough proof",
                 "The accuracy also falls if the model is simply weak at late steps.",
             ),
         ],
@@ -649,7 +660,7 @@ if gpt:
             ),
             (
                 "It needs scheduled sampling",
-                "Many outputs are right here. In lesson 12, scheduled sampling did harm on such tasks.",
+                "This task has many right outputs. In lesson 12, scheduled sampling did harm on such tasks.",
             ),
         ],
     ),
@@ -679,4 +690,4 @@ course.Drills(unit=3)
 # - He et al. (2019, arXiv 1905.10617) measure exposure bias by comparing how a language model
 #   continues true prefixes and its own prefixes.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.

@@ -102,7 +102,7 @@ def make_batch(pairs):
 
 # %% spec="make_batch" points=2
 PAIRS_CHANGED = Advice(
-    "This changes the lists in `pairs`, which will be used again. Build new lists."
+    "Your code changes the lists in `pairs`, but those lists will be used again. Build new lists."
 )
 
 
@@ -176,7 +176,7 @@ Exercise(
             "The first step is fed `START`, and each later step is fed the true token of the step before. The last token of a target is never fed.",
         ),
         (
-            "`pad_sequence` complains about a list",
+            "`pad_sequence` raises an error about a list",
             "Each row must be a tensor: `[torch.tensor(row) for row in rows]`.",
         ),
     ],
@@ -200,15 +200,15 @@ Exercise(
         ),
         Mistake(
             batch_with(fed=lambda t: [*t[1:], PAD]),
-            "The inputs are the targets moved one step earlier. Move them one step later instead, and begin with `START`.",
+            "Your code makes the inputs by moving the targets one step earlier. Move the targets one step later instead, and begin with `START`.",
         ),
         Mistake(
             batch_with(fed=lambda t: [PAD, *t[:-1]]),
-            "The inputs begin with `PAD`. The first step is fed `START`.",
+            "Your inputs begin with `PAD`, but the first step must be fed `START`.",
         ),
         Mistake(
             batch_with(fed=lambda t: [t[-1], *t[:-1]]),
-            "The end token has moved to the front. The first step is fed `START`.",
+            "Your inputs begin with the end token, but the first step must be fed `START`.",
         ),
         Mistake(
             lambda pairs: [
@@ -232,7 +232,7 @@ Exercise(
         ),
         Mistake(
             batch_with(batch_first=False),
-            "Each example is a column here. Pass `batch_first=True` to make it a row.",
+            "In your tables, each example is a column. Pass `batch_first=True` to make each example a row.",
         ),
         Mistake(
             lambda pairs: [make_batch(pairs)[at] for at in (0, 2, 1)],
@@ -280,11 +280,11 @@ MultipleChoice(
         ),
         (
             "No: the GRU reads the padding too",
-            "The amount of padding depends on the other rows of the batch, so the final state depends on them too. When the model is used later, there may be no other rows.",
+            "The amount of padding depends on the other rows of the batch, so the final state depends on them too. At inference, the model may get the same source alone, with no padding.",
         ),
         (
             "No: the rows of a batch are mixed",
-            "Each row goes through the GRU by itself. The row's own padding changes the state.",
+            "Each row goes through the GRU by itself. The final state changes because the GRU reads that row's own padding.",
         ),
     ],
 )
@@ -347,7 +347,7 @@ def with_known_weights(make, vocabulary, width, sizes):
     """Layers are found by their kind, so any names will do. `sizes` has each one's first weights."""
     network = make(vocabulary, width)
     if not isinstance(network, nn.Module):
-        raise Wrong("This must stay a subclass of `nn.Module`.")
+        raise Wrong("Your class must be a subclass of `nn.Module`.")
     if not list(network.parameters()):
         code = type(network).forward.__code__
         raise Wrong(NO_LAYERS) if code.co_names else NotImplementedError
@@ -360,7 +360,7 @@ def with_known_weights(make, vocabulary, width, sizes):
             )
         if next(layers[0].parameters()).shape != size:
             raise Wrong(
-                f"The sizes of your `nn.{kind.__name__}` are not those in the table of layers. Use the arguments `vocabulary` and `width`."
+                f"The sizes of your `nn.{kind.__name__}` do not match the sizes in the table of layers. Use the arguments `vocabulary` and `width`."
             )
         for weights in layers[0].parameters():
             nn.init.uniform_(weights, -1, 1, generator=generator)
@@ -429,10 +429,10 @@ def picking(pick):
 
 
 FIRST_STATE = Advice(
-    "This is the state after the first token. The context is the state at the last real token."
+    "Your answer is the state after the first token. The context is the state at the last real token."
 )
 AVERAGED = Advice(
-    "This averages the states of the steps. The context is the state at the last real token."
+    "Your answer averages the states of the steps. The context is the state at the last real token."
 )
 ALL_ROWS = Advice(
     "`hidden[:, last]` takes all the steps listed in `last` from every row. To take one step from each row, write `hidden[torch.arange(B), last]`."
@@ -475,17 +475,17 @@ Exercise(
         ),
         (
             "Which step is the last real one?",
-            "`source != PAD` is True on the real tokens. Add it up along each row to get that row's length. Positions are counted from 0.",
+            "`source != PAD` is True on the real tokens. Count the True values in each row to get the number of real tokens in that row. Positions are counted from 0.",
         ),
         (
             "How do I take a different step from each row?",
-            "`hidden[torch.arange(B), last]` takes step `last[0]` of row 0, and so on, and has the shape (B, W). `[None]` then adds an axis in front.",
+            "`hidden[torch.arange(B), last]` takes step `last[0]` of row 0, step `last[1]` of row 1, and so on. The result has the shape (B, W). `[None]` then adds an axis in front.",
         ),
     ],
     mistakes=[
         Mistake(
             encoder_that(lambda right, hidden, final: final),
-            "This is the state after the GRU has also read the padding. Take each row's state at its last real token.",
+            "Your answer is the state after the GRU has also read the padding. Take each row's state at its last real token.",
         ),
         Mistake(
             encoder_that(lambda right, hidden, final: right[0]),
@@ -497,7 +497,7 @@ Exercise(
         ),
         Mistake(
             encoder_that(lambda right, hidden, final: hidden[:, -1]),
-            "This takes the last column, which is padding in a short row. The shape is also wrong: it should be (1, B, W).",
+            "Your code takes the state at the last position of every row. In a short row, that position is padding. The shape is also wrong: it should be (1, B, W).",
         ),
         Mistake(
             encoder_that(lambda right, hidden, final: right.transpose(0, 1)),
@@ -550,7 +550,7 @@ class Decoder(nn.Module):
 
     def forward(self, inputs, state):
         ### BEGIN SOLUTION
-        # The state is the decoder's only link to the source. The loss applies the softmax.
+        # The decoder sees the source only through the state. `cross_entropy` applies softmax later.
         hidden, state = self.gru(self.embedding(inputs), state)
         return self.output(hidden), state
         ### END SOLUTION
@@ -558,7 +558,7 @@ class Decoder(nn.Module):
 
 # %% spec="Decoder" points=3
 STATE_DETACHED = Advice(
-    "The values are right, but the state is cut off from the gradient. The encoder learns only through the state. Do not use `.detach()` or `.data` on the state that you receive or on the state that you return."
+    "The values are right, but no gradient can flow back through the state. The encoder learns only through the state. Do not use `.detach()` or `.data` on the state that you receive or on the state that you return."
 )
 
 
@@ -643,7 +643,7 @@ Exercise(
         ),
         (
             "Where does `state` go?",
-            "It is the GRU's second argument. The GRU's second result is the state to return.",
+            "Pass `state` to the GRU as its second argument. The GRU gives two results, and the second result is the state that you must return.",
         ),
     ],
     mistakes=[
@@ -657,11 +657,11 @@ Exercise(
         ),
         Mistake(
             changed_logits(lambda logits: logits.softmax(-1)),
-            "These are probabilities. Return the raw logits, since `cross_entropy` applies the softmax.",
+            "Your decoder returns probabilities. Return the logits without softmax, because `cross_entropy` applies softmax itself.",
         ),
         Mistake(
             changed_logits(lambda logits: logits.log_softmax(-1)),
-            "These are log-probabilities. Return the linear layer's own output.",
+            "Your decoder returns the logarithms of the probabilities. Return the output of the linear layer without changing it.",
         ),
         Mistake(
             changed_logits(lambda logits: logits[:, -1]),
@@ -669,7 +669,7 @@ Exercise(
         ),
         Mistake(
             changed_logits(torch.relu),
-            "The negative logits have been replaced by 0. Return the linear layer's own output.",
+            "The negative logits have been replaced by 0. Return the output of the linear layer without changing it.",
         ),
         Mistake(
             decoder_that(lambda right, *given: right(*given)[::-1]),
@@ -690,7 +690,7 @@ Exercise(
         ),
         Mistake(
             decoder_that(each_step_from_the_start),
-            "Every step starts from the state that was passed in. In a loop, give each step the state that the step before returned.",
+            "Every step starts from the state that was passed in. In a loop, each step must start from the state that the previous step returned.",
         ),
         Mistake(changed_logits(torch.detach), CUT_OFF),
         Mistake(
@@ -788,7 +788,7 @@ def observe_training(function, targets):
 
 
 LOSSES_AS_TENSORS = Advice(
-    "The list holds tensors, and it should hold plain numbers. `loss.item()` gives the plain number."
+    "Your list holds tensors, but it should hold plain numbers. `loss.item()` gives the plain number."
 )
 
 
@@ -848,18 +848,18 @@ Exercise(
             "Loop with `for source, inputs, target in batches:`. An update has four parts: compute the loss, clear the old gradients, find the new gradients, and change the weights.",
         ),
         (
-            "`cross_entropy` complains about sizes",
-            "It needs one row of logits for each token, and a flat list of ids: `logits.flatten(0, 1)` and `target.flatten()`. `ignore_index=` names the id to leave out.",
+            "`cross_entropy` raises an error about sizes",
+            "`cross_entropy` needs one row of logits for each token, and all the true ids in a single row. Pass `logits.flatten(0, 1)` and `target.flatten()`. Use `ignore_index=` to say which id to leave out.",
         ),
         (
-            "What are the calls?",
+            "Which functions do I call for an update?",
             "`optimiser.zero_grad()`, `loss.backward()` and `optimiser.step()`, in that order.",
         ),
     ],
     mistakes=[
         Mistake(
             loop_with("back step"),
-            "The gradients are never cleared, so each update also repeats all the earlier ones. Call `optimiser.zero_grad()` before `backward()`.",
+            "The gradients are never cleared, so each update also uses the gradients of all the earlier batches. Call `optimiser.zero_grad()` before `backward()`.",
         ),
         Mistake(
             loop_with("back zero step"),
@@ -879,10 +879,11 @@ Exercise(
         ),
         Mistake(
             loop_with(reduction="sum"),
-            "This adds up the tokens' losses. Take their mean, which `cross_entropy` does by default.",
+            "Your answer adds up the tokens' losses. Take their mean, which `cross_entropy` does by default.",
         ),
         Mistake(
-            loop_with(ignored=END), "`ignore_index` names the end token here. It should name `PAD`."
+            loop_with(ignored=END),
+            "Your code sets `ignore_index` to the end token. Set it to `PAD`.",
         ),
         Mistake(
             lambda model, *rest: train(lambda source, inputs: model(inputs, source), *rest),
@@ -907,12 +908,12 @@ Exercise(
         ),
         Mistake(
             loop_with(prepare=lambda x: x.softmax(-1)),
-            "This applies softmax before `cross_entropy`, which applies it again. Pass the raw logits.",
+            "Your code applies softmax, and then `cross_entropy` applies softmax again. Pass the logits without softmax.",
         ),
         Mistake(loop_with(keep=torch.clone), LOSSES_AS_TENSORS),
         Mistake(
             lambda model, optimiser, batches: train(model, optimiser, batches[:1]),
-            "This stops after the first batch. Is `return` inside your loop?",
+            "Your answer stops after the first batch. Is `return` inside your loop?",
         ),
     ],
     also_right=loop_with("back step zero"),
@@ -924,9 +925,8 @@ Exercise(
 # ## Your model's two gaps
 #
 # The training loss is measured with teacher forcing. To see how the model does alone, we also need
-# a self-fed run (or *free run*), in which the decoder reads its own tokens. The **loss gap** is the
-# self-fed loss minus the forced loss. The **accuracy gap** is the forced accuracy minus the
-# self-fed accuracy.
+# a self-fed run, in which the decoder reads its own tokens. The **loss gap** is the self-fed loss
+# minus the forced loss. The **accuracy gap** is the forced accuracy minus the self-fed accuracy.
 
 
 # %%
@@ -960,7 +960,7 @@ MultipleChoice(
     choices=[
         (
             "Stay near 0, since the source decides every letter",
-            "The source does decide every letter. But the previous letter is an easy clue to the next letter, and the model will rely on that clue.",
+            "The source does decide every letter. But the previous letter makes the next letter easy to guess, so the model will rely on the previous letter.",
         ),
         (
             "Grow steadily, as the model relies more on its prefix",
@@ -1009,9 +1009,8 @@ explore(
 # At step 1, both runs are fed the start token, so they cannot differ.
 #
 # The untrained model is the worst, but it has almost no gap, because it cannot use true prefixes
-# yet. The gap is widest early in training. By then, the model has learned a simple rule: repeat the
-# previous letter, or move to the next letter of the alphabet. It cannot yet count how many times
-# each letter appears in the source.
+# yet. The gap is widest a little later, when the model mainly uses the previous letter to guess the
+# next letter. A wrong previous letter then does the most harm.
 #
 # Few targets reach the last steps, so the values there are unreliable.
 #
@@ -1037,7 +1036,7 @@ forced = [spell(ids)[: len(target)] for ids, target in zip(forced_ids, targets, 
 own = ["".join(spell(ids).partition(".")[:2]) for ids in own_ids]  # up to its own end token
 
 wrong = [runs for runs in zip(targets, forced, own, strict=True) if runs[0] != runs[2]]
-print(f"{len(wrong)} of 500 free runs have an error.\n\n{'true':13}{'forced':13}self-fed")
+print(f"{len(wrong)} of 500 self-fed runs have an error.\n\n{'true':13}{'forced':13}self-fed")
 for runs in wrong[:4]:
     print("".join(f"{run:13}" for run in runs))
 by_position = history[500]["forced"]["accuracy"] - history[500]["self-fed"]["accuracy"]
@@ -1092,7 +1091,7 @@ print(f"\ngap by position {100 * by_position:z.1f} points, aligned {100 * aligne
         choices=[
             (
                 "The training loss does not fall at all",
-                "Training makes one call for all the steps, and never uses the returned state.",
+                "In training, one call of the decoder does all the steps. So training never uses the returned state.",
             ),
             (
                 "Training works, but self-fed outputs are nonsense",
@@ -1106,7 +1105,7 @@ print(f"\ngap by position {100 * by_position:z.1f} points, aligned {100 * aligne
         right=1,
         choices=[
             (
-                "When it gets one short source alone",
+                "When a short source is alone in its batch",
                 "In training, a short source was nearly always followed by padding. A source that is alone has no padding, so its context is different.",
             ),
             (
@@ -1125,7 +1124,7 @@ print(f"\ngap by position {100 * by_position:z.1f} points, aligned {100 * aligne
         choices=[
             (
                 "No gradients are computed during generation",
-                "Gradients are not the reason. Forced validation has no gradients, and it also needs only one call.",
+                "Gradients are not the reason. Teacher-forced validation computes no gradients either, but it needs only one call.",
             ),
             (
                 "Generation handles only one example at a time",
@@ -1152,4 +1151,4 @@ print(f"\ngap by position {100 * by_position:z.1f} points, aligned {100 * aligne
 #   both papers, one RNN encodes a sequence as a vector of fixed length, and another RNN decodes
 #   that vector.
 #
-# The [glossary](glossary.md) explains the main terms of the course.
+# The [glossary](glossary.md) explains the course's terms.

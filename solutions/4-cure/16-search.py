@@ -61,7 +61,7 @@ MultipleChoice(
     choices=[
         (
             "Yes: the likeliest tokens always make the likeliest output",
-            "That would be true if the steps did not depend on each other. Here the first token changes the probabilities of the later tokens.",
+            "The likeliest tokens would make the likeliest output if the steps did not depend on each other. Here the first token changes the probabilities of the later tokens.",
         ),
         (
             "No: a less likely first token can lead to likelier tokens",
@@ -69,7 +69,7 @@ MultipleChoice(
         ),
         (
             "No: the shortest output is always the likeliest",
-            "A short output has fewer probabilities to multiply, which helps it. But here two outputs of three tokens are likelier than every short output.",
+            "A short output is often likely, because its probability is a product of fewer numbers. But here two outputs of three tokens are likelier than every short output.",
         ),
     ],
 )
@@ -78,8 +78,8 @@ MultipleChoice(
 # A real model has far too many outputs to try them all. **Beam search** keeps only a few prefixes,
 # called the **beam**. The number of prefixes is the beam's **width**. At each step:
 #
-# 1. Extend every prefix in the beam by every token, to make the *candidates*. A prefix that has
-#    ended becomes a candidate without being extended.
+# 1. Make the *candidates*, by adding each possible token to each prefix in the beam. If an output
+#    in the beam has already ended, keep it as a candidate, unchanged.
 # 2. Score each candidate by the product of *all* its tokens' probabilities.
 # 3. Keep the `width` best candidates. Several may come from the same prefix.
 #
@@ -125,7 +125,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "After step 1 the beam holds two prefixes. List all five ways to extend them. Multiply the probabilities along each candidate, and keep the best two.",
+            "After step 1 the beam holds two prefixes. List all five ways to extend them. For each candidate, multiply the probabilities of its tokens. Keep the best two candidates.",
         ),
         (
             "One of my two prefixes has ended",
@@ -135,30 +135,31 @@ Exercise(
     mistakes=[
         Mistake(
             0.45 * 0.5 * 0.6,
-            "This is AAA, which greedy decoding finds. An output that ended at step 2 is still a candidate at step 3.",
+            "Your answer is the probability of AAA, which is the output of greedy decoding. An output that ended at step 2 is still a candidate at step 3.",
         ),
         Mistake(
-            0.25, "That is the likeliest output of all, but a beam of width 2 drops C at step 1."
+            0.25,
+            "Your answer is the probability of C followed by the end token. That output is the likeliest of all, but a beam of width 2 drops C at step 1.",
         ),
         Mistake(
             0.3 * 0.55 * 0.9,
-            "This comes from BA, which step 2 should drop. Keep the best two of all five candidates at step 2. Both may come from the same prefix, and a candidate that has ended counts too.",
+            "Your answer comes from extending BA, but the search should drop BA at step 2. Keep the best two of all five candidates at step 2. Both may come from the same prefix, and a candidate that has ended counts too.",
         ),
         Mistake(
             0.4,
-            "This is one token's probability. Multiply the probabilities along the whole output.",
+            "Your answer is one token's probability. Multiply the probabilities along the whole output.",
         ),
         Mistake(
             0.6,
-            "This is one token's probability. Multiply the probabilities along the whole output.",
+            "Your answer is one token's probability. Multiply the probabilities along the whole output.",
         ),
         Mistake(
             0.3 * 0.55,
-            "This is BA after two steps. Two other candidates beat it, so step 2 drops it.",
+            "Your answer is the probability of the prefix BA. Two other candidates are likelier, so the search drops BA at step 2.",
         ),
         Mistake(
             0.45 * 0.5,
-            "This is AA after two steps. It has not ended, so extend it by a third token.",
+            "Your answer is the probability of the prefix AA. That prefix has not ended, so extend it by a third token.",
         ),
     ],
     also_right=0.18,
@@ -194,11 +195,11 @@ def beam_search(next_p, width, steps):
 
 # %% spec="beam_search" points=3
 PAST_THE_END = Advice(
-    "This extends a prefix that has ended. Add that prefix to the candidates without changing it."
+    "Your answer extends a prefix that has ended. Add that prefix to the candidates without changing it."
 )
 WITH_SCORES = Advice("Return the strings alone, without their scores.")
 BY_ALPHABET = Advice(
-    "This sorts the candidates by their letters. Python sorts pairs by their first entry, so put the score first, or pass `key=`."
+    "Your answer sorts the candidates by their letters. Python sorts pairs by their first entry, so put the score first, or pass `key=`."
 )
 ONE_STRING = Advice("Return the whole final beam, as a list of strings.")
 
@@ -321,11 +322,11 @@ Exercise(
     mistakes=[
         Mistake(
             search_with(join=lambda score, p: p),
-            "This ranks a candidate by its last token alone. Its score is the probability of the whole prefix.",
+            "Your search scores a candidate only by its last token. The score must be the probability of the whole prefix.",
         ),
         Mistake(
             search_with(join=lambda score, p: score + p),
-            "This adds the probabilities along a prefix. Multiply them, or add their logs.",
+            "Your search adds the probabilities of the tokens in a prefix. Multiply them, or add their logs.",
         ),
         Mistake(
             search_with(ended="dropped"),
@@ -342,15 +343,15 @@ Exercise(
         ),
         Mistake(
             lambda next_p, width, steps: beam_search(next_p, 1, steps),
-            "This is greedy decoding, which keeps one prefix. Extend each prefix by every token, and keep the best `width`.",
+            "Your answer is greedy decoding, which keeps one prefix. Extend each prefix by every token, and keep the `width` best candidates.",
         ),
         Mistake(
             search_with(each=1),
-            "This gives each prefix only its likeliest next token. Try every token, because two of the best candidates may come from the same prefix.",
+            "Your search extends each prefix only by its likeliest next token. Try every token, because two of the best candidates may come from the same prefix.",
         ),
         Mistake(
             search_with(key=lambda pair: pair[1]),
-            "This keeps the least likely candidates. Sort with `reverse=True`.",
+            "Your answer keeps the least likely candidates. Sort with `reverse=True`.",
         ),
         Mistake(search_with(key=lambda pair: pair[0]), BY_ALPHABET),
         Mistake(search_with(key=lambda pair: [-ord(letter) for letter in pair[0]]), BY_ALPHABET),
@@ -360,19 +361,19 @@ Exercise(
         ),
         Mistake(
             search_with(join=lambda score, p: score * math.log(p)),
-            "This multiplies logs. Multiply the probabilities, or add their logs.",
+            "Your answer multiplies logs. Multiply the probabilities, or add their logs.",
         ),
         Mistake(
             lambda next_p, width, steps: beam_search(next_p, 1000, steps)[:width],
-            "This keeps every candidate until the end, which is a full search. Keep only the best `width` candidates after each step.",
+            "Your search keeps every candidate until the end, so it tries every possible output. Keep only the best `width` candidates after each step.",
         ),
         Mistake(
             lambda next_p, width, steps: beam_search(next_p, 1000, steps),
-            "Your search never drops a candidate. After each step, keep only the best `width` of all the candidates.",
+            "Your search never drops a candidate. After each step, compare all the candidates, and keep only the `width` best candidates.",
         ),
         Mistake(
             lambda *given: [each for each in beam_search(*given) if each.endswith(".")],
-            "This returns only the outputs that have ended. Return the whole final beam.",
+            "Your answer returns only the outputs that have ended. Return the whole final beam.",
         ),
         Mistake(
             lambda *given: [each.rstrip(".") for each in beam_search(*given)],
@@ -388,8 +389,8 @@ Exercise(
 # %% [markdown]
 # ## What a search can fix
 #
-# Now we train lesson 08's model, which reverses digits. `models.beam_search` is the course's
-# version of your search. **Verify** that its output equals the first output in your beam.
+# Now we train lesson 08's model, which reverses digits. The next cell runs your search and the
+# course's `models.beam_search`. **Verify** that both searches find the same best output.
 
 # %%
 # demo: about twenty seconds
@@ -423,7 +424,7 @@ MultipleChoice(
     choices=[
         (
             "Nearly all",
-            "That is possible only if the model's likeliest output is nearly always right.",
+            "A beam can get nearly all the outputs right only if the model's likeliest output is nearly always right.",
         ),
         (
             "About three in four",
@@ -515,14 +516,14 @@ print(f"The molecules that it was trained on have {np.mean(lengths):.0f} symbols
 # %% answer="normalised_scores"
 def normalised_scores(outputs, alpha):
     ### BEGIN SOLUTION
-    # The sums are negative. Dividing by a larger number moves a score nearer to 0, which is best.
+    # The sums are negative. A larger divisor moves a score nearer to 0, so the score improves.
     return [np.log(p).sum() / len(p) ** alpha for p in outputs]
     ### END SOLUTION
 
 
 # %% spec="normalised_scores" points=1
 LENGTH_OFF = Advice(
-    "The length is off by one: it is 1 too large or 1 too small. T is the number of entries in the output's list."
+    "The length that you use is too large by 1, or too small by 1. T is the number of entries in the output's list."
 )
 
 
@@ -557,38 +558,38 @@ Exercise(
         ),
         Mistake(
             scored_by(lambda p, n, a: p.prod() / n**a),
-            "This divides the probability itself, which makes a long output score even worse. Divide the log of the probability.",
+            "Your code divides the probability itself, so a long output gets an even worse score. Divide the log of the probability.",
         ),
         Mistake(
             scored_by(lambda p, n, a: np.log(p).mean()),
-            "This is right only for α = 1. Raise the length to the power `alpha`.",
+            "Your answer is right only for α = 1. Raise the length to the power `alpha`.",
         ),
         Mistake(
             scored_by(lambda p, n, a: np.log(p).sum() * n**a),
-            "This multiplies by the length. Divide by it.",
+            "Your answer multiplies by the length. Divide by it.",
         ),
         Mistake(
             scored_by(lambda p, n, a: np.log(p).sum() / (n * a)),
-            "The length is multiplied by α here. Raise it to that power, with `**`.",
+            "Your code multiplies the length by α. Raise the length to the power α instead, with `**`.",
         ),
         Mistake(
             scored_by(lambda p, n, a: p.sum() / n**a),
-            "This adds the probabilities themselves. Take the log of each one first.",
+            "Your answer adds the probabilities themselves. Take the log of each one first.",
         ),
         Mistake(scored_by(lambda p, n, a: np.log(p.sum()) / n**a), mistakes.LOG_OF_SUM),
         Mistake(
             scored_by(lambda p, n, a: np.log(p).mean() / n**a),
-            "This divides by the length twice, because a mean already divides by it. Take the sum of the logs.",
+            "Your answer divides by the length twice, because taking a mean already divides by the length. Take the sum of the logs.",
         ),
         Mistake(scored_by(lambda p, n, a: np.log(p).sum() / (n + 1) ** a), LENGTH_OFF),
         Mistake(scored_by(lambda p, n, a: np.log(p).sum() / np.float64(n - 1) ** a), LENGTH_OFF),
         Mistake(
             lambda outputs, a: [np.log(p).sum() / len(outputs) ** a for p in outputs],
-            "This divides by the number of outputs. T is the length of each output's own list.",
+            "Your answer divides by the number of outputs. T is the length of each output's own list.",
         ),
         Mistake(
             scored_by(lambda p, n, a: np.log(p).sum() / a**n),
-            "This raises `alpha` to the power of the length. Raise the length to the power `alpha`.",
+            "Your answer raises `alpha` to the power of the length. Raise the length to the power `alpha`.",
         ),
     ],
     also_right=scored_by(lambda p, n, a: math.log(math.prod(p)) * n**-a),
@@ -622,7 +623,7 @@ def reshaped(p, temperature, top_p):
     ### BEGIN SOLUTION
     p = p ** (1 / temperature)
     p = p / p.sum()
-    # A token is kept if the likelier ones have not yet reached top_p.
+    # A token is kept if the probabilities of the likelier tokens add up to less than top_p.
     kept = np.zeros(len(p))
     for token in np.argsort(-p):
         if kept.sum() < top_p:
@@ -645,12 +646,12 @@ def only(p, is_kept):
 
 
 STOPS_SHORT = Advice(
-    "The tokens that you keep add up to less than `top_p`. Also keep the token that makes the sum reach or pass `top_p`."
+    "The probabilities of the tokens that you keep add up to less than `top_p`. Also keep the token that makes the sum reach or pass `top_p`."
 )
 
 
 ONE_BY_ONE = Advice(
-    "This tests each token's own probability. Instead, add up the probabilities, likeliest first, and compare the sum so far with `top_p`."
+    "Your answer tests each token's own probability. Instead, add up the probabilities, likeliest first, and compare the sum so far with `top_p`."
 )
 
 
@@ -754,7 +755,7 @@ Exercise(
     mistakes=[
         Mistake(
             lambda p, t, top: reshaped(p, 1 / t, top),
-            "The power is 1 / temperature, so that a low temperature favours the likely tokens.",
+            "The power must be 1 / temperature. A low temperature then makes the likely tokens even more likely.",
         ),
         Mistake(
             lambda p, t, top: reshaped(p, 1, top),
@@ -762,7 +763,7 @@ Exercise(
         ),
         Mistake(
             lambda p, t, top: heated(reshaped(p, 1, top), t),
-            "This applies top-p to the original probabilities. Apply the temperature first, because it can change which tokens are kept.",
+            "Your answer applies top-p to the original probabilities. Apply the temperature first, because it can change which tokens are kept.",
         ),
         Mistake(one_too_few, STOPS_SHORT),
         Mistake(before_the_crossing, STOPS_SHORT),
@@ -776,25 +777,25 @@ Exercise(
         ),
         Mistake(
             cut_unscaled,
-            "After the power, the numbers no longer add up to 1. Divide by their sum before you compare them with `top_p`.",
+            "After you raise the probabilities to the power `1 / temperature`, they no longer add up to 1. Divide by their sum before you compare them with `top_p`.",
         ),
         Mistake(
             lambda p, t, top: reshaped(np.exp(p), t, top),
-            "This treats the entries of `p` as logits. They are probabilities, so raise them to a power, or take their logs first.",
+            "Your answer treats the entries of `p` as logits. They are probabilities, so raise them to a power, or take their logs first.",
         ),
         Mistake(
             lambda p, t, top: only(heated(p, t), heated(p, t).cumsum() - heated(p, t) < top),
-            "This adds the tokens up in the order of `p`. Start with the likeliest token instead.",
+            "Your code adds up the probabilities in the order of `p`. Start with the likeliest token instead.",
         ),
         Mistake(
             lambda p, t, top: only(heated(p, t), mass_above(-heated(p, t)) > -top),
-            "This starts from the least likely token. `np.argsort` puts the smallest value first, so pass it `-p`.",
+            "Your answer starts from the least likely token. `np.argsort` puts the smallest value first, so pass it `-p`.",
         ),
         Mistake(
             lambda p, t, top: only(
                 heated(p, t), np.arange(len(p)) < (reshaped(p, t, top) > 0).sum()
             ),
-            "This keeps the right number of tokens, but takes the first ones in `p`. Keep the likeliest ones.",
+            "Your code keeps the right number of tokens, but it takes the first tokens in `p`. Keep the likeliest tokens instead.",
         ),
         Mistake(lambda p, t, top: only(heated(p, t), heated(p, t) >= top), ONE_BY_ONE),
         Mistake(lambda p, t, top: only(heated(p, t), heated(p, t) <= top), ONE_BY_ONE),
@@ -811,11 +812,11 @@ Exercise(
             lambda p, t, top: (
                 reshaped(p, t, top) * heated(p, t)[reshaped(p, t, top) > 0].sum() / top
             ),
-            "This divides by `top_p`. The tokens that are kept add up to a little more, so divide by their own sum.",
+            "Your answer divides by `top_p`. The probabilities that you keep can add up to more than `top_p`, so divide by their sum instead.",
         ),
         Mistake(
             not_scaled,
-            "The right tokens are kept, but they no longer add up to 1. Divide by their sum.",
+            "The right tokens are kept, but their probabilities no longer add up to 1. Divide by their sum.",
         ),
         Mistake(
             lambda p, t, top: -np.sort(-reshaped(p, t, top)),
@@ -862,8 +863,8 @@ explore(
 # n-gram is $n$ words in a row.
 #
 # 1. For each $n$ from 1 to 4, find the **precision**: the fraction of the output's n-grams that are
-#    in the reference. If an n-gram appears twice in the reference, it can count only twice in the
-#    output. This limit is called *clipping*.
+#    in the reference. Suppose that the output has "man" three times, but the reference has it only
+#    once. Then only one of the three counts as a match. This rule is called *clipping*.
 # 2. Multiply the four precisions, and take the fourth root. This is their *geometric mean*.
 # 3. A very short output can easily have high precision. Let $c$ be the number of words in the
 #    output, and $r$ the number in the reference. If $c < r$, multiply the score by the **brevity
@@ -896,7 +897,7 @@ def bleu(output, reference):
     for n in (1, 2, 3, 4):
         shared = ngrams(said, n) & ngrams(meant, n)
         precisions.append(shared.total() / ngrams(said, n).total())
-    # The penalty is at most 1: extra words already lower the precision.
+    # A long output needs no penalty, because its extra words already lower the precision.
     penalty = min(1, math.exp(1 - len(meant) / len(said)))
     return penalty * math.prod(precisions) ** 0.25
     ### END SOLUTION
@@ -927,11 +928,11 @@ def bleu_with(
 
 
 ORDINARY_MEAN = Advice(
-    "This is the ordinary mean of the precisions. BLEU takes the fourth root of their product."
+    "Your answer is the ordinary mean of the precisions. BLEU takes the fourth root of their product."
 )
 NO_4_GRAMS = Advice("The 4-grams are left out. `range(1, 4)` stops at 3.")
 EACH_ONCE = Advice(
-    "An n-gram that appears twice is counted only once. `len` and `set` drop the repeats, and a Counter's `.total()` keeps them."
+    "An n-gram that appears twice is counted only once. `len` and `set` ignore the repeats in a Counter. Use the Counter's `.total()`, which counts the repeats too."
 )
 
 
@@ -970,7 +971,7 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "`output.split()` gives the list of words. For each n, `ngrams(said, n) & ngrams(meant, n)` holds the shared n-grams, and `.total()` adds up the counts in a Counter.",
+            "`split()` turns a string into a list of words. Call the output's list `said`, and the reference's list `meant`. For each n, `ngrams(said, n) & ngrams(meant, n)` holds the n-grams that are in both lists. `.total()` adds up the counts in a Counter.",
         ),
         (
             "I get a math domain error",
@@ -978,7 +979,7 @@ Exercise(
         ),
         (
             "A long output scores too high",
-            "The brevity penalty applies only when the output is shorter than the reference. Otherwise the factor is 1.",
+            "The brevity penalty applies only when the output is shorter than the reference. Otherwise, the score is multiplied by 1.",
         ),
     ],
     mistakes=[
@@ -986,7 +987,7 @@ Exercise(
         Mistake(bleu_with(mean=lambda p: np.mean(p) * all(p)), ORDINARY_MEAN),
         Mistake(
             bleu_with(mean=np.prod),
-            "This is the product of the four precisions. Take its fourth root.",
+            "Your answer is the product of the four precisions. Take its fourth root.",
         ),
         Mistake(
             bleu_with(penalty=lambda c, r: 1),
@@ -994,7 +995,7 @@ Exercise(
         ),
         Mistake(
             bleu_with(penalty=lambda c, r: np.exp(1 - r / c)),
-            "This gives a bonus to an output that is longer than the reference. The penalty is never above 1.",
+            "Your code raises the score of an output that is longer than the reference. The brevity penalty must never be above 1.",
         ),
         Mistake(
             bleu_with(penalty=lambda c, r: min(1, np.exp(1 - c / r))),
@@ -1002,21 +1003,21 @@ Exercise(
         ),
         Mistake(
             bleu_with(clips=False),
-            "A repeated n-gram is counted each time. It may count only as often as the reference has it.",
+            "Your code counts a repeated n-gram every time that it appears in the output. Do not count an n-gram more times than it appears in the reference.",
         ),
         Mistake(
             bleu_with(recall=True),
-            "This divides by the number of n-grams in the reference. Divide by the number of n-grams in the output.",
+            "Your answer divides by the number of n-grams in the reference. Divide by the number of n-grams in the output.",
         ),
         Mistake(bleu_with(longest=3), NO_4_GRAMS),
         Mistake(bleu_with(longest=3, mean=lambda p: np.prod(p) ** 0.25), NO_4_GRAMS),
         Mistake(
             bleu_with(mean=lambda p: np.prod(p) / 4),
-            "This divides the product by 4. For the fourth root, write `** (1 / 4)`, with the brackets.",
+            "Your answer divides the product by 4. For the fourth root, write `** (1 / 4)`, with the brackets.",
         ),
         Mistake(
             bleu_with(penalty=lambda c, r: min(1, c / r)),
-            "The penalty here is the ratio of the lengths. It should be the exponential in the formula.",
+            "Your code uses the ratio of the two lengths as the brevity penalty. Use the lesson's formula instead, which has an exponential.",
         ),
         Mistake(
             bleu_with(penalty=lambda c, r: max(1, np.exp(1 - r / c))),
@@ -1024,18 +1025,18 @@ Exercise(
         ),
         Mistake(
             lambda o, r: bleu_with(penalty=lambda *_: min(1, np.exp(1 - len(r) / len(o))))(o, r),
-            "The brevity penalty counts letters here. Both lengths are numbers of words.",
+            "Your brevity penalty measures the lengths in letters. Measure both lengths in words.",
         ),
         Mistake(bleu_counting(lambda shared, own, n: len(shared) / len(own)), EACH_ONCE),
         Mistake(bleu_counting(lambda shared, own, n: len(shared) / own.total()), EACH_ONCE),
         Mistake(bleu_counting(lambda shared, own, n: shared.total() / len(own)), EACH_ONCE),
         Mistake(
             bleu_counting(lambda shared, own, n: shared.total() / (own.total() + n - 1)),
-            "This divides by the number of words. A precision divides by the output's number of n-grams, which is smaller.",
+            "Your answer divides by the number of words. To get a precision, divide by the number of n-grams in the output. For n above 1, there are fewer n-grams than words.",
         ),
         Mistake(
             bleu_with(split=list),
-            "This counts n-grams of letters. Split each string into words first.",
+            "Your answer counts n-grams of letters. Split each string into words first.",
         ),
         Mistake(lambda *given: 100 * bleu(*given), mistakes.PERCENT_FOR_SHARE),
     ],
@@ -1071,7 +1072,7 @@ MultipleChoice(
     choices=[
         (
             "The careful program",
-            "It has every word of the reference. But most 3-grams and 4-grams include words from two objects, so they depend on the order.",
+            "The careful program writes every word of the reference. But most 3-grams and 4-grams include words from two objects, so they depend on the order.",
         ),
         (
             "The mimic",
@@ -1144,7 +1145,10 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
                 "A search of every output",
                 "That search returns an output with a probability of at least 0.3, so it cannot return the right output.",
             ),
-            ("A better model", "It is a model error. A search only finds what the model prefers."),
+            (
+                "A better model",
+                "The wrong output is likelier than the right output, so this is a model error. A search only looks for the output that the model finds likeliest.",
+            ),
         ],
     ),
     MultipleChoice(
@@ -1161,7 +1165,7 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
             ),
             (
                 "It makes the outputs shorter",
-                "The end token is chosen when it is the likeliest, as before.",
+                "At any temperature, greedy decoding chooses the end token only when it is the likeliest token. So the length does not change.",
             ),
         ],
     ),
@@ -1179,7 +1183,7 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
             ),
             (
                 "No, and it cannot make more outputs right",
-                "On reversing digits, beam search got more outputs right than greedy decoding in all five stored runs.",
+                "On the task of reversing digits, beam search got more outputs right than greedy decoding in all five stored runs.",
             ),
         ],
     ),
@@ -1201,4 +1205,4 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
 # - Papineni et al. (2002), *BLEU: a Method for Automatic Evaluation of Machine Translation*.
 # - Post (2018, arXiv 1804.08771) introduces `sacrebleu`.
 #
-# The [glossary](glossary.md) explains the main terms of the course.
+# The [glossary](glossary.md) explains the course's terms.

@@ -4,10 +4,9 @@
 # **Can exposure bias harm a model that predicts numbers instead of tokens?**
 #
 # A weather model is trained to predict the next hour from true measurements. That is teacher
-# forcing. To forecast further ahead, it must read its own predictions. You will train a small
-# forecasting model, watch it fail, and try three cures. By the end you can say why a low validation
-# error does not guarantee a good long forecast. The lesson takes
-# about <!--time 17-->100 minutes<!---->.
+# forcing. To predict many hours, it must read its own predictions. You will train a small model of
+# this kind, watch it fail, and try three cures. The lesson takes about <!--time 17-->100
+# minutes<!---->.
 
 # %%
 import torch
@@ -31,9 +30,9 @@ from course_utils.assess.observing import trainable_loss
 # places around the circle, at one moment. A **simulator** computes each next frame from the
 # Kuramoto–Sivashinsky equation, which you do not need to know.
 #
-# The wave is **chaotic**: any small difference grows, so every forecast eventually moves away from
-# the true wave. A good forecast stays close for a while, and afterwards still looks like a real
-# wave.
+# The wave is **chaotic**: any small difference grows, so every prediction eventually moves away
+# from the true wave. A good prediction stays close for a while, and afterwards still looks like a
+# real wave.
 
 # %%
 training_waves, held_out = models.wave_data()
@@ -49,7 +48,7 @@ plots.truth_and_run(held_out[0])
 # | the previous token | the previous frame |
 # | cross-entropy | the **mean squared error**: the mean of (predicted height − true height)², computed by `mse_loss` |
 # | teacher forcing | predicting one frame ahead, from a true frame |
-# | a self-fed run, or free run | a **rollout**: each prediction is the next input |
+# | a self-fed run | a **rollout**: each prediction is the next input |
 #
 # The model takes a batch of B frames, with shape (B, 48), and predicts the next frames. It has no
 # hidden state, so it knows only the frame that it is fed.
@@ -81,16 +80,17 @@ def trained(loss_of, updates, seed=0):
 
 
 # %% [markdown]
-# The **error** that we report is the square root of the mean squared error. We compare the model
-# with a simple forecast which says that the wave does not change.
+# We measure how well the model predicts the next frame from a true frame. The **one-step error** is
+# the square root of the mean squared error of these predictions. As a baseline, we simply use the
+# current frame as the prediction.
 
 # %%
 # demo: about fifteen seconds
 forced = trained(forced_loss, updates=1500)
 with torch.no_grad():
-    for name, model in {"no change": lambda frame: frame, "the forecaster": forced}.items():
+    for name, model in {"no change": lambda frame: frame, "our model": forced}.items():
         error = forced_loss(model, held_out[:, :41]).sqrt()  # 40 predictions for each wave
-        print(f"{name:15} held-out error, one frame ahead: {error:.4f}")
+        print(f"{name:10} held-out one-step error: {error:.4f}")
 
 # %% [markdown]
 # ## The rollout
@@ -154,7 +154,7 @@ Exercise(
         ),
         (
             "My shape is wrong",
-            "A list of `count` tensors (B, places) becomes (B, count, places) with `torch.stack(frames, dim=1)`.",
+            "Your list should hold `count` tensors, each of shape (B, places). `torch.stack(frames, dim=1)` joins them into one tensor of shape (B, count, places).",
         ),
     ],
     mistakes=[
@@ -164,15 +164,15 @@ Exercise(
         ),
         Mistake(
             lambda m, first, n: torch.cat([first[:, None], roll_out(m, first, n)], 1),
-            "`first` is among the frames. Return only the predictions.",
+            "Your result includes `first`. Return only the predictions.",
         ),
         Mistake(
             lambda m, first, n: torch.cat([first[:, None], roll_out(m, first, n)], 1)[:, :-1],
-            "The frames start with `first`, and the last prediction is missing. Return the `count` predictions alone.",
+            "The frames start with `first`, and the last prediction is missing. Return all `count` predictions, without `first`.",
         ),
         Mistake(
             lambda m, first, n: roll_out(lambda frame: frame + m(frame), first, n),
-            "This adds the prediction to the frame. The model returns the next frame itself, and not a change.",
+            "Your answer adds the prediction to the frame. The model returns the next frame itself, and not a change.",
         ),
         Mistake(
             lambda *given: roll_out(*given).transpose(0, 1),
@@ -183,7 +183,8 @@ Exercise(
             "`torch.cat` has joined the frames into one long row. Use `torch.stack`, which adds a new axis for the frames.",
         ),
         Mistake(
-            lambda *given: roll_out(*given)[:, -1], "This is the last frame alone. Keep them all."
+            lambda *given: roll_out(*given)[:, -1],
+            "Your code returns only the last frame. Return all the predicted frames.",
         ),
         Mistake(lambda *given: list(roll_out(*given).unbind(1)), NOT_ONE_TENSOR),
         Mistake(lambda *given: roll_out(*given).numpy(), NOT_ONE_TENSOR),
@@ -195,20 +196,20 @@ Exercise(
 
 # %% forecast="wave-rollout"
 MultipleChoice(
-    "One frame ahead, the error is under 1% of the wave's height. What will a rollout of 300 frames look like?",
+    "The one-step error is under 1% of the wave's height. What will a rollout of 300 frames look like?",
     right=3,
     choices=[
         (
-            "The true wave, with small errors all the way",
+            "The true wave, with small errors until the end",
             "The wave is chaotic. Even the simulator would move away from the true wave if it started with a tiny error.",
         ),
         (
             "A different wave that still looks like a real one",
-            "That is the best that we could hope for. But training never showed the model what to do with a frame that contains errors.",
+            "Such a wave would be the best possible result. But training never showed the model what to do with a frame that contains errors.",
         ),
         (
             "The true wave at first, and then impossible heights",
-            "This happens with most seeds. The model's errors produce frames that are unlike its training frames. On those frames, the model makes even larger errors.",
+            "With most seeds, the heights become impossible. The model's errors produce frames that are unlike its training frames. On those frames, the model makes even larger errors.",
         ),
         (
             "The true wave at first, and then a flat line",
@@ -229,7 +230,8 @@ plots.truth_and_run(held_out[0], own[0])
 # %% [markdown]
 # A rollout is **in bounds** if its height always stays between −6 and 6. True waves stay between
 # about −3 and 3. A rollout that leaves the bounds is unlike any real wave, and we say that it
-# *blows up*. (If your rollouts stayed in bounds, try `seed=1` in `trained`.)
+# *blows up*. (If your rollouts stayed in bounds, change `seed=0` to `seed=1` in the definition of
+# `trained`, and run the cells from there again.)
 #
 # Now we help the same model. At each step, with probability ε, we feed it the true frame. **What is
 # the smallest ε that keeps the rollout in bounds? Would validation at that ε reveal the problem?**
@@ -253,21 +255,21 @@ explore(helped, epsilon=slider("ε", 0.0, 0, 0.2), wave=slider("wave", 0, 0, 31,
 #
 # </details>
 #
-# Would longer training help? The next figure shows stored results for five models, trained with
-# different seeds.
+# Does the problem become smaller as training goes on? The next figure shows stored results for five
+# models, trained with different seeds.
 
 # %% forecast="wave-longer"
 MultipleChoice(
-    "During training, the error one frame ahead falls to about a sixth of its first value. What happens to the fraction of rollouts that stay in bounds?",
+    "During training, the one-step error falls to about a sixth of its first value. What happens to the fraction of rollouts that stay in bounds?",
     right=3,
     choices=[
         (
             "It rises steadily for every model",
-            "Longer training did help the caption model. But this loss only measures predictions from true frames.",
+            "Longer training did help the caption model. But the wave model's loss measures only predictions from true frames. It does not measure rollouts.",
         ),
         (
             "It stays at 0 for every model",
-            "That is nearly right. But one model keeps its rollouts in bounds early in training, and then gets worse again.",
+            "Your choice is nearly right. But one model has rollouts that stay in bounds early in training. Later in training, that model gets worse again.",
         ),
         (
             "It does not improve reliably",
@@ -280,9 +282,9 @@ MultipleChoice(
 plots.safety_over_training()
 
 # %% [markdown]
-# Longer training reduces the error on true frames. But if an input *already contains an error*, the
-# model makes that error larger. Teacher forcing never trains the model on inputs with errors. This
-# is **compounding** (cause 4 of lesson 08): one error leads to more errors.
+# Training keeps reducing the one-step error. But if an input *already contains an error*, the model
+# makes that error larger. Teacher forcing never trains the model on inputs with errors. This is
+# **compounding** (cause 4 of lesson 08): one error leads to more errors.
 #
 # ## Cure 1: noise on the inputs
 #
@@ -309,7 +311,7 @@ def noisy_loss(model, clips, noise):
 
 # %% spec="noisy_loss" points=2
 CLIPS_SPOILED = Advice(
-    "This changes `clips` itself, and the targets are part of it. The inputs may share memory with `clips`, even after `flatten`. Using `+=` on the inputs can therefore change `clips`. Make a new tensor with `+`."
+    "Your code changes `clips` itself, so it also changes the targets. The inputs may use the same computer memory as `clips`, even after `flatten`. Using `+=` on the inputs can therefore change `clips`. Make a new tensor with `+`."
 )
 NO_NOISE = Advice(
     "The model is fed clean frames. Add the noise to the inputs before you call the model."
@@ -318,20 +320,20 @@ LOPSIDED_NOISE = Advice(
     "The noise does not have a mean of 0. `rand_like` draws numbers between 0 and 1. Use `randn_like`, which draws from the normal distribution."
 )
 NOISE_SIZE = Advice(
-    "The noise has the wrong size. Multiply the random numbers by `noise`, and add them to the inputs."
+    "The noise is too strong or too weak. Multiply the random numbers by `noise`, and add them to the inputs."
 )
 SHARED_NOISE = Advice(
     "Several entries get the same random number. Every entry of the inputs needs its own random number."
 )
 SAME_NOISE = Advice("Each call adds the same noise. Do not set a seed inside the function.")
 NOISY_TARGETS = Advice(
-    "The inputs are right, but the loss is not the mean squared error against the clean next frames. Check that the targets have no noise, that you use `mse_loss`, and that you do not multiply the result by anything."
+    "The inputs are right, but the loss is not the mean squared error against the clean next frames. Check that the targets have no noise. Check that you use `mse_loss`. Do not multiply its result by anything."
 )
 SAME_FRAME = Advice(
     "Each prediction is compared with the frame that was fed, so the model would only learn to remove noise. The targets are the next frames, `clips[:, 1:]`."
 )
-ROOT = Advice("This is the square root of the loss. Return the mean squared error itself.")
-SUM_OF_ERRORS = Advice("This adds up the squared errors. Take their mean.")
+ROOT = Advice("Your answer is the square root of the loss. Return the mean squared error itself.")
+SUM_OF_ERRORS = Advice("Your answer adds up the squared errors. Take their mean.")
 LAST_FRAME_FED = Advice(
     "The model is fed the last frame of a clip, which has no next frame to predict. The inputs are `clips[:, :-1]`, and the targets are `clips[:, 1:]`."
 )
@@ -407,10 +409,10 @@ Exercise(
     hints=[
         (
             "Where do I start?",
-            "Copy the two lines of `forced_loss`. Only what goes into `model(...)` changes.",
+            "Copy the two lines of `forced_loss`. You need to change only the argument of `model(...)`.",
         ),
         (
-            "How do I get the right size?",
+            "How do I get the right amount of noise?",
             "Multiplying random numbers by `noise` also multiplies their standard deviation by `noise`.",
         ),
     ],
@@ -470,7 +472,7 @@ def rollout_loss(model, clips):
 
 # %% spec="rollout_loss" points=3
 PATH_CUT = Advice(
-    "The value is right, but the gradient does not pass through the frames that are fed back. Do not use `.detach()` or `torch.no_grad()` on these frames."
+    "The value is right, but the gradient does not pass through the predicted frames that are fed to the model. Do not use `.detach()` or `torch.no_grad()` on these frames."
 )
 
 
@@ -496,7 +498,7 @@ def observe_through(function, clips):
     )
 
 
-LAST_ALONE = Advice("This scores the last frame alone. Score them all.")
+LAST_ALONE = Advice("Your code scores only the last frame. Score all the predicted frames.")
 WRONG_START = Advice("The rollout starts from the wrong frame. It should start from `clips[:, 0]`.")
 
 
@@ -539,7 +541,7 @@ Exercise(
     mistakes=[
         Mistake(
             rollout_with(feed=lambda own, true: true),
-            "This feeds the true frames, which is teacher forcing. After the first frame, feed the model its own predictions.",
+            "Your answer feeds the true frames, which is teacher forcing. After the first frame, feed the model its own predictions.",
         ),
         Mistake(rollout_with(feed=lambda own, true: own.detach()), PATH_CUT),
         Mistake(
@@ -553,7 +555,8 @@ Exercise(
         Mistake(rollout_with(first=1), WRONG_START),
         Mistake(rollout_with(first=-1), WRONG_START),
         Mistake(
-            rollout_with(error=torch.abs), "This is the mean absolute error. Square each error."
+            rollout_with(error=torch.abs),
+            "Your answer is the mean absolute error. Square each error.",
         ),
         Mistake(
             rollout_with(error=torch.clone),
@@ -561,19 +564,19 @@ Exercise(
         ),
         Mistake(
             rollout_with(gather=lambda errors: errors.sum() / (len(errors) + 1)),
-            "This averages over all the frames of a clip. The first frame is not predicted, so divide by the number of predictions.",
+            "Your answer averages over all the frames of a clip. The first frame is not predicted, so divide by the number of predictions.",
         ),
         Mistake(
             lambda model, clips: mse_loss(roll_out(model, clips[:, 0], clips.shape[1]), clips),
-            "This predicts one frame too many, and compares the first prediction with frame 0. The targets are `clips[:, 1:]`.",
+            "Your answer predicts one frame too many, and compares the first prediction with frame 0. The targets are `clips[:, 1:]`.",
         ),
         Mistake(
             rollout_with(late=1),
-            "Each prediction is compared with the frame before the one that it predicts. The targets start at frame 1.",
+            "Your code compares each prediction with a true frame that is one step too early. The targets start at frame 1.",
         ),
         Mistake(
             rollout_with(gather=torch.sum),
-            "This adds up the frames' errors. Take their mean, so that the loss does not grow with the clip's length.",
+            "Your answer adds up the frames' errors. Take their mean, so that the loss does not grow with the clip's length.",
         ),
         Mistake(rollout_with(gather=lambda errors: errors[-1]), LAST_ALONE),
         Mistake(rollout_with(gather=lambda errors: errors[-1] / len(errors)), LAST_ALONE),
@@ -599,7 +602,7 @@ MultipleChoice(
     choices=[
         (
             "Only the noisy loss works reliably",
-            "We trained five models with each loss. With noise, all five kept every rollout in bounds. With the rollout loss, no model kept every rollout in bounds.",
+            "We trained five models with each loss. With noise, all five kept every rollout in bounds. With the rollout loss, each model had at least one rollout that left the bounds.",
         ),
         (
             "Only the rollout loss works reliably",
@@ -625,12 +628,15 @@ else:
 for name, model in {"forced": forced, cure: cured}.items():
     scores = models.score_forecaster(model)
     print(
-        f"{name:8} error one frame ahead {scores['forced_error']:.4f}, in bounds {scores['in_bounds']:.0%}"
+        f"{name:8} one-step error {scores['forced_error']:.4f}, in bounds {scores['in_bounds']:.0%}"
     )
 plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 
 # %% [markdown]
-# The result of `rollout_loss` depends greatly on the seed. Try `seed=1` and `seed=2` in `trained`.
+# With noise, the one-step error is a little *larger*, because the model also tries to remove noise
+# from clean frames. If you chose a model by that error, you would reject this cure.
+#
+# The result of `rollout_loss` depends greatly on the seed. Try adding `seed=1` after `updates=350`.
 #
 # ## Cure 3: ask the simulator
 #
@@ -638,13 +644,15 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # model predict about 50 frames, and use its predictions as training inputs. By then, the rollout
 # has moved away from the recorded true wave. What should the target be?
 #
-# - A **stale** target is the next recorded frame. It follows from the true frame, but the model was
-#   fed its own frame.
-# - A **relabelled** target is the frame that the simulator computes from the model's *own* frame.
-#   This method is called DAgger (lesson 18).
+# - We can use the next frame of the recorded wave. This target is **stale**, which means out of
+#   date: it belongs to a wave that the model is no longer following.
+# - We can give the model's *own* frame to the simulator, and use the simulator's next frame. This
+#   target is **relabelled**. This method is called DAgger (lesson 18).
 #
-# The next figure compares the three cures with a baseline, which is longer training by teacher
-# forcing. Each dot is one stored run. We chose the settings of the cures before we made these runs.
+# The next figure compares the three cures with a baseline, labelled *longer training*. This
+# baseline has 1,500 updates of teacher forcing, like your first model, so it takes about as long as
+# the cures. Each dot is one stored run. We chose the settings of the cures before we made these
+# runs.
 #
 # The left panel shows how many rollouts stay in bounds. A wave that stops moving also stays in
 # bounds, so the middle panel shows how much the wave still moves at the end of a rollout.
@@ -656,8 +664,7 @@ plots.comparison("waves")
 # <details><summary>How to read it</summary>
 #
 # **Noise and relabelling both keep every rollout in bounds.** Noise is easier to use, because it
-# needs no simulator. Both cures make the error one frame ahead a little *larger*. If you chose a
-# model by that error, you would reject both cures.
+# needs no simulator.
 #
 # Stale targets keep the rollouts in bounds only because the wave almost stops. Training through the
 # rollout is not clearly better than the baseline.
@@ -692,7 +699,7 @@ explore(
 # <details><summary>Compare with what you found</summary>
 #
 # Every noise setting above 0 keeps all the rollouts in bounds. At ε = 1, a noise of 0.01 gives the
-# longest good forecast. More noise makes the good part of the forecast shorter.
+# most good frames. More noise gives fewer good frames.
 #
 # Without noise, a lower ε also seems to help. But all these models were trained with the same seed.
 # When we tried five other seeds, a lower ε was no better than longer training.
@@ -707,8 +714,8 @@ explore(
 # what is wrong with this way of choosing, and how you would choose.
 #
 # *Rubric.* One point for saying what the error one hour ahead cannot show, and why noise raises
-# that error. One point for a test that matches the real use, with a measure that suits a chaotic
-# system.
+# that error. One point for a test that matches the real use, with a measure that still makes sense
+# after a rollout has moved away from the truth.
 
 # %% [markdown] written="river_forecast" points=2
 # The error one hour ahead is measured on true inputs, so it cannot show whether errors grow over
@@ -728,16 +735,16 @@ explore(
         right=2,
         choices=[
             (
-                "Yes: its errors have compounded",
+                "Yes: the model's errors have compounded",
                 "The errors have grown. But any small difference would also grow in the simulator.",
             ),
             (
-                "No: a chaotic wave does this anyway",
+                "No: small errors always grow in a chaotic wave",
                 "Even the simulator would move away from the true wave after a tiny error. A difference from one reference is not always a fault.",
             ),
             (
-                "No: it shows a bug in the rollout",
-                "A rollout of a chaotic wave behaves like this even when the code has no bug.",
+                "No: the result shows a bug in the rollout code",
+                "A rollout of a chaotic wave moves away from the true wave even when the code has no bug.",
             ),
         ],
     ),
@@ -773,7 +780,7 @@ explore(
             ),
             (
                 "A frame changes smoothly with the weights, but a token does not",
-                "When the weights change a little, the chosen token either stays the same or suddenly becomes another token. That gives no useful gradient. Lesson 19 shows how to train without that gradient.",
+                "When the weights change a little, the chosen token either stays the same or suddenly becomes another token. Neither case gives a useful gradient. Lesson 19 shows how to train without a gradient through the chosen token.",
             ),
         ],
     ),
@@ -783,8 +790,8 @@ explore(
 # ## Three lines to remember
 #
 # - Any model that is fed its own output can suffer from exposure bias, even without tokens.
-# - The error one step ahead does not show whether errors grow. Test rollouts of the length that you
-#   will really use.
+# - The one-step error does not show whether errors grow. Test rollouts of the length that you will
+#   really use.
 # - Noisy inputs with clean targets teach a model to correct errors. Training on the model's own
 #   frames also works, if the targets are relabelled.
 #
@@ -795,4 +802,4 @@ explore(
 #   their method the **pushforward trick**.
 # - Huang et al. (2025, arXiv 2506.08009) train a video model on its own rollouts.
 #
-# The [glossary](glossary.md) explains the main terms of the course.
+# The [glossary](glossary.md) explains the course's terms.

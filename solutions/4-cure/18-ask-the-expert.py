@@ -45,9 +45,9 @@ from course_utils.assess.observing import trainable_loss
 # method is **behaviour cloning**, and we call the network the *clone*. Behaviour cloning is teacher
 # forcing: a state is like a prefix, and a turn is like the next token.
 #
-# The road is in **fog**: the network sees each number with a random error, while the expert knows
-# the true state. The network is also fed the previous turn. After training, it drives by itself,
-# and always takes its likeliest turn.
+# The road is in **fog**, which means that we add random noise to the state that the network sees.
+# The expert sees the true state. The network is also fed the previous turn. After training, it
+# drives by itself, and always takes its likeliest turn.
 
 # %%
 # demo: behaviour cloning, with five rounds of recording and training
@@ -61,16 +61,17 @@ print(f"The expert stays within {states[:, 0].abs().max():.2f} of the middle. Th
 plots.cars_on_the_road(road.drive(clone, cars=20, steps=100), "The clone")
 
 # %% [markdown]
-# In fog, the clone must sometimes make a wrong turn. But why does it never return to the middle?
-# Here is a possible explanation. The expert always stays close to the middle. So the training data
-# has no example of a car that is far from the middle and steers back. If this explanation is right,
-# one error should lead to more errors. We will test that below.
+# In fog, the clone sometimes makes a wrong turn. But why does every car leave the road? Here is a
+# possible explanation. The expert always stays close to the middle. So the training data has no
+# example of a car that is far from the middle and steers back. If this explanation is right, one
+# error should lead to more errors. We will test that below.
 #
 # <details><summary>Going deeper: how fast can errors grow?</summary>
 #
 # In the worst case, the number of errors in a drive of $T$ steps grows in proportion to $T^2$
-# (Ross, Gordon and Bagnell, 2011). Foster et al. (2024) show that this growth can be avoided if the
-# network is able to match the expert. In fog, our network cannot match the expert.
+# (Ross, Gordon and Bagnell, 2011). Foster et al. (2024) show that the growth can be slower if the
+# network is able to learn the expert's rule exactly. Our network cannot do that, because of the
+# fog.
 #
 # </details>
 #
@@ -128,7 +129,7 @@ OWN_LABELS = Advice(
     "Some states do not have the expert's turn as their label. A learner that is trained on its own turns only learns its own errors."
 )
 ROUND_COUNT = Advice(
-    "The number of drives or fits is not `rounds`. The expert's own drive is the first round."
+    "Your code must call `drive` exactly `rounds` times, and `fit` exactly `rounds` times. The expert's own drive is the first round."
 )
 NOT_THE_LAST = Advice("Return the learner from the last call of `fit`.")
 
@@ -159,7 +160,7 @@ def observe_dagger(function, rounds):
             raise Wrong(
                 DATA_FORGOTTEN
                 if set(states) < set(visited)
-                else "Give `fit` each state of each drive, once."
+                else "Give `fit` the states of all the drives so far. Each state must appear exactly once."
             )
         if list(turns) != [-state for state in states]:
             raise Wrong(
@@ -235,7 +236,7 @@ MultipleChoice(
         ),
         (
             "Worse forced accuracy, and more cars leave the road",
-            "Scheduled sampling did such harm in lesson 12. But DAgger's labels are correct for the states that the learner reached.",
+            "In lesson 12, scheduled sampling did make some models worse. But DAgger's labels are correct for the states that the learner reached.",
         ),
     ],
 )
@@ -299,9 +300,9 @@ explore(test_drive, fog=slider("fog", 0.08, 0, 0.16, step=0.02, on_release=True)
 
 # %% [markdown]
 # The next two figures show stored runs with five other seeds. The second figure compares DAgger
-# with simpler methods. One of them is longer training, with ten times as much data and ten times as
-# many updates. Another is to clone a *shaky expert*. While we record, half of this expert's turns
-# are replaced by random turns. But the labels are always the correct turns.
+# with other methods. *Longer training* has ten times as much data and ten times as many updates.
+# With *a shaky expert*, we turn the wheel at random at half of the steps while we record. The car
+# then moves away from the middle, and the expert labels those states too.
 
 # %%
 plots.fog_range()
@@ -338,8 +339,13 @@ plots.comparison("fog")
 # from the model's own prefixes, or from stale targets?
 #
 # To find out, we use a simple expert for captions: *name any object that has not been named*. We
-# train a model by teacher forcing, and then continue its training in four ways. The prefixes are
-# either the true ones or the model's own. The targets come from either the reference or the expert.
+# train a model by teacher forcing, and then continue its training in four ways. The table gives
+# each way's name in the next figure. The figure also shows longer training.
+#
+# | | reference's targets | expert's targets |
+# |---|---|---|
+# | **true prefixes** | teacher forcing | true prefixes, expert's targets |
+# | **own prefixes** | own prefixes, reference's targets | own prefixes, expert's targets |
 
 # %% forecast="stale-targets"
 MultipleChoice(
@@ -347,7 +353,10 @@ MultipleChoice(
     right=3,
     choices=[
         ("Still under 10%", "That result would mean that the prefixes themselves did the harm."),
-        ("About half", "The result is better than that. The harm disappears completely."),
+        (
+            "About half",
+            "Far more than half of the captions are right. The harm disappears completely.",
+        ),
         (
             "About 90% or more",
             "The model does about as well as with teacher forcing. Its own prefixes did not cause the harm.",
@@ -396,7 +405,7 @@ MultipleChoice(
         ),
         (
             "The student that commits",
-            "The reverse KL grows a lot when the student gives a high probability to a bad token. Giving a low probability to a good token also raises it, but here by a smaller amount.",
+            "The reverse KL grows a lot when the student gives a high probability to a bad token. The reverse KL also grows when the student gives a low probability to a good token. In this example, that second effect is smaller.",
         ),
         (
             "Neither, because the two values are equal",
@@ -434,14 +443,14 @@ for name, q in {
 
 # %% answer="reverse_kl"
 ### BEGIN SOLUTION
-# Each term is weighted by the student's probability. The middle term is 0, since p = q there.
+# Each term is multiplied by the student's probability. The middle term is 0, since p = q there.
 # By hand: 0.4 × (-0.560) + 0.4 × 1.386 = 0.331
 reverse_kl = 0.4 * np.log(0.4 / 0.7) + 0.4 * np.log(0.4 / 0.1)
 ### END SOLUTION
 
 # %% spec="reverse_kl" points=1
 FORWARD_FOR_REVERSE = Advice(
-    "This is the forward KL. Each term of the reverse KL is q × (log q − log p), where q is the student's probability.",
+    "Your answer is the forward KL. Each term of the reverse KL is q × (log q − log p), where q is the student's probability.",
     see="A large model teaches a small one",
 )
 KL_SIGN = Advice(
@@ -458,7 +467,7 @@ Exercise(
         ),
         (
             "One of my terms is negative",
-            "That is fine. A term is negative whenever the student's probability is lower than the teacher's. The sum is never negative.",
+            "A negative term is not a mistake. A term is negative whenever the student's probability is lower than the teacher's. The sum is never negative.",
         ),
     ],
     mistakes=[
@@ -469,7 +478,7 @@ Exercise(
         Mistake(lambda p, q: p @ np.log(q / p), KL_SIGN),
         Mistake(
             lambda p, q: np.mean(q * np.log(q / p)),
-            "This is the mean of the three terms. A divergence is their sum.",
+            "Your answer is the mean of the three terms. A divergence is their sum.",
         ),
         Mistake(
             lambda p, q: np.log(q / p).sum(),
@@ -477,11 +486,11 @@ Exercise(
         ),
         Mistake(
             lambda p, q: q @ abs(np.log(q / p)),
-            "The first term has lost its minus sign. That term should stay negative.",
+            "In your answer, the first term is positive. That term should be negative.",
         ),
         Mistake(
             lambda p, q: -q @ np.log(p),
-            "This has only the teacher's logs. Each term needs the student's log too.",
+            "Your answer has only the teacher's logs. Each term needs the student's log too.",
         ),
     ],
     also_right=-0.224 + 0.555,
@@ -515,7 +524,7 @@ SLOPE_LOST = Advice(
     "The value is right, but its gradient is not. The gradient must pass through both the student's probabilities and their logs. Look for a call that stops the gradient, such as `.item()`, `.detach()`, `torch.no_grad()` or `torch.tensor(...)`."
 )
 LOG_AFTER_SOFTMAX = Advice(
-    "With large logits a probability rounds to 0, and the log of 0 is not a finite number. Use `log_softmax`."
+    "When the logits are large, a probability can round to 0, and the log of 0 is not a finite number. Use `log_softmax`."
 )
 
 
@@ -588,15 +597,15 @@ Exercise(
         ),
         Mistake(
             lambda s, t, y: terms(s, t)[y != PAD].mean(),
-            "This also takes the mean over the vocabulary. A divergence is a sum over the vocabulary.",
+            "Your answer also takes the mean over the vocabulary. A divergence is a sum over the vocabulary.",
         ),
         Mistake(
             lambda s, t, y: terms(s, t)[y != PAD].sum(),
-            "This is the sum over the positions, but the question asks for the mean.",
+            "Your answer is the sum over the positions, but the question asks for the mean.",
         ),
         Mistake(
             lambda s, t, y: real_mean(terms(s, t, torch.clone), y),
-            "This uses the logits as if they were log-probabilities. Apply `log_softmax` to them first.",
+            "Your answer uses the logits as if they were log-probabilities. Apply `log_softmax` to them first.",
         ),
         Mistake(
             lambda s, t, y: real_mean(terms(s, t, lambda x: x.softmax(-1).log()), y),
@@ -608,19 +617,19 @@ Exercise(
         ),
         Mistake(
             lambda s, t, y: terms(s, t)[y != PAD].sum() / len(y),
-            "This divides by the number of rows. Divide by the number of positions that are not padding.",
+            "Your answer divides by the number of rows. Divide by the number of positions that are not padding.",
         ),
         Mistake(
             lambda s, t, y: real_mean(s.softmax(1) * (s.log_softmax(1) - t.log_softmax(1)), y),
-            "This applies the softmax over the positions. Apply it over the vocabulary, with `dim=-1`.",
+            "Your answer applies the softmax over the positions. Apply it over the vocabulary, with `dim=-1`.",
         ),
         Mistake(
             lambda s, t, y: real_mean(t.softmax(-1) * (s.log_softmax(-1) - t.log_softmax(-1)), y),
-            "This multiplies each term by the teacher's probability. The reverse KL multiplies it by the student's probability.",
+            "Your answer multiplies each term by the teacher's probability. The reverse KL multiplies it by the student's probability.",
         ),
         Mistake(
             lambda s, t, y: real_mean(-s.softmax(-1) * t.log_softmax(-1), y),
-            "This has only the teacher's logs. Each term needs the student's log too.",
+            "Your answer has only the teacher's logs. Each term needs the student's log too.",
         ),
         Mistake(
             lambda s, t, y: real_mean(s.log_softmax(-1) - t.log_softmax(-1), y),
@@ -630,17 +639,17 @@ Exercise(
             lambda s, t, y: real_mean(
                 s.log_softmax(-1) * (s.log_softmax(-1) - t.log_softmax(-1)), y
             ),
-            "This multiplies each term by a log-probability. Use `.exp()` to get the student's probability, and multiply by that.",
+            "Your answer multiplies each term by a log-probability. Use `.exp()` to get the student's probability, and multiply by that.",
         ),
         Mistake(
             lambda s, t, y: real_mean(terms(s, t, lambda x: x.softmax(-1)), y),
-            "This subtracts the probabilities. The formula subtracts their logs, so use `log_softmax`.",
+            "Your answer subtracts the probabilities. The formula subtracts their logs, so use `log_softmax`.",
         ),
         Mistake(
             lambda s, t, y: (
                 (s.log_softmax(-1) - t.log_softmax(-1)).gather(2, y[..., None])[y != PAD].mean()
             ),
-            "This looks only at the token that was written. The divergence at a position is a sum over the whole vocabulary.",
+            "Your answer looks only at the token that was written. The divergence at a position is a sum over the whole vocabulary.",
         ),
         Mistake(lambda s, t, y: real_mean(terms(s, t), y * (y != 2)), mistakes.END_MASKED),
         Mistake(lambda *given: distillation_loss(*given).detach(), SLOPE_LOST),
@@ -706,12 +715,11 @@ report("the student, after", student)
 #
 # </details>
 #
-# To run this loop on your own task, use
-# `models.Trainer(task, student, objective=models.Distil(teacher))`.
+# Lesson 21 shows how to use distillation on your own task.
 #
 # On-policy distillation uses both the student's own prefixes and the reverse KL. Which of the two
-# helps? The next figure shows stored runs of all four combinations. Each model samples at the
-# temperature that gives it the largest number of novel molecules.
+# helps? The next figure shows stored runs of all four combinations. After training, we test each
+# model at several temperatures, and report its best result.
 #
 # Random strings can be novel too, so we also measure how similar the samples are to real molecules.
 # We call this measure **likeness**. It compares the 3-grams (three tokens in a row) of the samples
@@ -732,7 +740,7 @@ MultipleChoice(
         ),
         (
             "Both changes are needed together",
-            "Together, the two changes gain over ten percentage points. Neither change gives a clear gain alone.",
+            "Together, the two changes raise the fraction of novel molecules by over ten percentage points. Neither change gives a clear gain alone.",
         ),
     ],
 )
@@ -748,9 +756,10 @@ plots.comparison("distil")
 # %% [markdown]
 # <details><summary>How to read the results</summary>
 #
-# Neither change helps much alone. Together, they give the largest number of novel molecules. But
-# both rows for longer training are only a few percentage points behind, and their molecules have a
-# higher likeness. So the better method depends on which measure matters to you.
+# With the same number of updates, neither change helps much alone. Together, they give the largest
+# number of novel molecules. But with the same training *time*, the two rows for longer training are
+# only a few percentage points behind. Their molecules also have a higher likeness. So the better
+# method depends on which measure matters to you.
 #
 # </details>
 #
@@ -779,7 +788,7 @@ plots.comparison("distil")
 # %% self_test=true
 [
     MultipleChoice(
-        "What does DAgger need that behaviour cloning does not?",
+        "DAgger needs one thing that behaviour cloning does not need. What is it?",
         right=2,
         choices=[
             (
@@ -791,7 +800,7 @@ plots.comparison("distil")
                 "A recording is not enough, because the learner reaches states that are not in the recording.",
             ),
             (
-                "A gradient through the car",
+                "A gradient that passes through the car's movement",
                 "The drive only collects states. No gradient passes through the car's movement.",
             ),
         ],
@@ -802,11 +811,11 @@ plots.comparison("distil")
         choices=[
             (
                 "Reversing digits",
-                "The right digit at a step does not depend on the prefix. So the reference gives the same targets as an expert, and scheduled sampling did little harm on this task.",
+                "The right digit at a step does not depend on the prefix. So the reference gives the same targets as an expert would give. In lesson 12, scheduled sampling did little harm on this task.",
             ),
             (
                 "Writing a molecule",
-                "What may come next depends on the rings and brackets that this prefix opened.",
+                "The right next token depends on which rings and brackets are still open in the model's own prefix.",
             ),
             (
                 "Naming objects in any order",
@@ -821,11 +830,11 @@ plots.comparison("distil")
             ("That its KL is not negative", "A KL divergence can never be negative."),
             (
                 "That its forced loss fell",
-                "The forced loss may rise. It behaves like a forward KL with the data as the teacher, and we trained with the reverse KL.",
+                "The forced loss may rise. The forced loss behaves like a forward KL in which the data is the teacher. But we trained the student with the reverse KL.",
             ),
             (
-                "That it has not lost its variety",
-                "The reverse KL grows only a little when the student leaves out good outputs.",
+                "That its outputs are still varied",
+                "The reverse KL grows less when the student leaves out a good output than when it writes a bad token. So the student may have stopped writing some good outputs.",
             ),
         ],
     ),
@@ -845,4 +854,4 @@ plots.comparison("distil")
 # - Agarwal et al. (2023, arXiv 2306.13649), *On-Policy Distillation of Language Models*.
 # - Gu et al. (2023, arXiv 2306.08543) argue for using the reverse KL to distil language models.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.

@@ -32,10 +32,10 @@ from course_utils.assess.observing import trainable_loss
 # compute the gradient of the reward directly, because no gradient passes through the sampling of a
 # token.
 #
-# But we can use any sample as a target for teacher forcing, which makes that sample more likely. So
-# we **sample some outputs, make the good ones more likely, and make the bad ones less likely.**
-# Training with rewards is called *reinforcement learning*, and this simplest method is
-# **REINFORCE**. For $N$ samples, its loss is
+# But we already know how to make an output more likely: we train on that output, as if it were the
+# true target. So we **sample some outputs, make the good ones more likely, and make the bad ones
+# less likely.** Training with rewards is called *reinforcement learning*, and this simplest method
+# is **REINFORCE**. For $N$ samples, its loss is
 #
 # $$\frac{1}{N} \sum_{i=1}^{N} (r_i - b) \times \big(-\log P(\hat y_i)\big).$$
 #
@@ -55,8 +55,8 @@ from course_utils.assess.observing import trainable_loss
 # | 01 | 0.5 × 0.25 | 2.079 | 0 | −0.75 | −1.560 |
 # | 00 | 0.5 × 0.75 | 0.981 | 1 | 0.25 | 0.245 |
 #
-# The loss is the mean of the last column. It may be negative, and only its gradient matters. **Will
-# an update raise or lower the probability of a repeat?**
+# The loss is the mean of the last column. This loss can be negative. That is not a problem, because
+# an update uses only the gradient. **Will an update raise or lower the probability of a repeat?**
 
 # %%
 repeat = torch.tensor(0.75, requires_grad=True)
@@ -87,7 +87,7 @@ reinforce_by_hand = np.mean((np.array([1, 0, 1]) - 2 / 3) * -np.log([0.48, 0.08,
 
 # %% spec="reinforce_by_hand" points=2
 NO_BASELINE = Advice(
-    "This multiplies each sample's loss by its reward. First subtract the mean reward, to get the sample's advantage.",
+    "Your answer multiplies each sample's loss by its reward. First subtract the mean reward, to get the sample's advantage.",
     see="REINFORCE on two tokens",
 )
 PUNISHES_THE_GOOD = Advice(
@@ -95,15 +95,15 @@ PUNISHES_THE_GOOD = Advice(
     see="REINFORCE on two tokens",
 )
 SUM_OF_SAMPLES = Advice(
-    "This is the sum over the samples. Divide it by the number of samples.",
+    "Your answer is the sum over the samples. Divide it by the number of samples.",
     see="REINFORCE on two tokens",
 )
 NO_LOGS = Advice(
-    "This uses the probabilities without taking their logs. Multiply the advantage by −log P.",
+    "Your answer uses the probabilities without taking their logs. Multiply the advantage by −log P.",
     see="REINFORCE on two tokens",
 )
 MEAN_OF_TOKENS = Advice(
-    "This divides by the number of tokens. A sample's −log P is the sum over its tokens. Take the mean only over the samples.",
+    "Your answer divides by the number of tokens. A sample's −log P is the sum over its tokens. Take the mean only over the samples.",
     see="REINFORCE on two tokens",
 )
 
@@ -128,7 +128,7 @@ Exercise(
         Mistake(lambda p, r: np.mean((r - r.mean()) * -p), NO_LOGS),
         Mistake(
             lambda p, r: np.mean((r - r.mean()) * -np.log([0.48, 0.12, 0.32])),
-            "The second sample's P is wrong. Look at which token it starts with, and at that token's probability.",
+            "The second sample's P is wrong. Check which token that sample starts with. Then check the probability of that token.",
         ),
         Mistake(
             lambda p, r: np.mean((r - 0.5) * -np.log(p)),
@@ -140,7 +140,7 @@ Exercise(
         ),
         Mistake(
             lambda p, r: np.mean((r - r.mean()) * -np.log([0.8, 0.2, 0.8])),
-            "This leaves out the first token, or gives it the same probability in every sample. Here the first token's probability is 0.6 or 0.4.",
+            "Your answer leaves out the first token, or gives it the same probability in every sample. Here the first token's probability is 0.6 or 0.4.",
         ),
     ],
     also_right=(0.245 - 1.684 + 0.380) / 3,
@@ -159,16 +159,16 @@ MultipleChoice(
     right=3,
     choices=[
         (
-            "On average it points the wrong way",
+            "On average it has the wrong direction",
             "Probabilities add up to 1, so they cannot all rise. On average, the outputs with the higher reward still become more likely.",
         ),
         (
             "It is the same as with a baseline",
-            "The average gradient is the same. But the gradient of a single batch can be very different.",
+            "The average gradient is almost the same. But the gradient of a single batch can be very different.",
         ),
         (
             "It is right on average, but varies far more",
-            "Each update makes all of its samples much more likely, whether they are good or bad. The samples are random, so these large changes are random too. They hide the small difference between rewards of 10 and 11.",
+            "Each update tries to make all of its samples much more likely, whether they are good or bad. The samples are random, so these large changes are random too. The random changes hide the small difference between a reward of 10 and a reward of 11.",
         ),
     ],
 )
@@ -196,9 +196,9 @@ for name, baseline in {"no baseline": 0, "the mean": rewards.mean(axis=1, keepdi
 # ### Exercise: the loss of REINFORCE
 #
 # *Code · 12 minutes · 3 points.* Write `reinforce_loss` with the formula above. `samples` holds the
-# model's own padded outputs, and has the shape (B, T). The model read these samples to produce
-# `logits`, of shape (B, T, V). `rewards` has the shape (B,). Return a tensor that keeps its
-# gradient.
+# model's own padded outputs, and has the shape (B, T). `logits`, of shape (B, T, V), holds the
+# model's prediction for each token of `samples`. You do not need to shift anything. `rewards` has
+# the shape (B,). Return a tensor that keeps its gradient.
 #
 # `cross_entropy(logits.transpose(1, 2), samples, reduction="none")` gives each token's loss, in a
 # table of shape (B, T). Padding must not count. Add the argument `ignore_index=PAD` to give the
@@ -281,7 +281,7 @@ Exercise(
             "Get the table of token losses, with 0 on the padding. The sum of each row is one sample's −log P.",
         ),
         (
-            "And then?",
+            "What do I do with these sums?",
             "You now have one loss for each sample. `rewards - rewards.mean()` gives one advantage for each sample. Multiply the losses by the advantages, and take the mean.",
         ),
     ],
@@ -299,14 +299,14 @@ Exercise(
         ),
         Mistake(
             lambda x, y, r: (r - r.mean()).mean() * totals(x, y).mean(),
-            "This is always 0, since the advantages add up to 0. Multiply each sample's loss by its own advantage before you take any mean. The losses and the advantages must both have the shape (B,). If one of them has the shape (B, 1), their product has the shape (B, B), and every loss is multiplied by every advantage.",
+            "Your result is always 0, because the advantages add up to 0. Multiply each sample's loss by its own advantage before you take any mean. The losses and the advantages must both have the shape (B,). If one of them has the shape (B, 1), their product has the shape (B, B), and every loss is multiplied by every advantage.",
         ),
         Mistake(
             lambda x, y, r: ((r - r.mean()) * totals(x, y)).sum() / (y != PAD).sum(), MEAN_OF_TOKENS
         ),
         Mistake(
             lambda x, y, r: (r - r.mean()).div(r.std()) @ totals(x, y) / len(r),
-            "This also divides the advantages by their standard deviation. Some methods use that division, but here an advantage is only the reward minus the mean reward.",
+            "Your answer also divides the advantages by their standard deviation. Some methods use that division, but here an advantage is only the reward minus the mean reward.",
         ),
         Mistake(
             lambda x, y, r: (r - 0.5) @ totals(x, y) / len(r),
@@ -314,13 +314,13 @@ Exercise(
         ),
         Mistake(
             lambda x, y, r: reinforce_loss(x.softmax(-1), y, r),
-            "This applies softmax before `cross_entropy`, which applies it again. Pass the raw logits.",
+            "Your answer applies softmax before `cross_entropy`, which applies it again. Pass the raw logits.",
         ),
         Mistake(
             lambda x, y, r: (
                 (r - r.mean()) @ (-x.gather(2, y[..., None])[..., 0] * (y != PAD)).sum(1) / len(r)
             ),
-            "This uses the logits as if they were log-probabilities. Apply `log_softmax` to them first.",
+            "Your answer uses the logits as if they were log-probabilities. Apply `log_softmax` to them first.",
         ),
         Mistake(
             lambda x, y, r: (r - r.mean()) @ (-(-costs(x, y)).exp() * (y != PAD)).sum(1) / len(r),
@@ -328,7 +328,7 @@ Exercise(
         ),
         Mistake(
             lambda x, y, r: reinforce_loss(x, x.argmax(-1), r),
-            "This computes the loss of the model's likeliest tokens. Use the tokens in `samples`, because the rewards were given for those tokens.",
+            "Your answer computes the loss of the model's likeliest tokens. Use the tokens in `samples`, because the rewards were given for those tokens.",
         ),
         Mistake(lambda *given: reinforce_loss(*given).item(), UNTRAINABLE),
     ],
@@ -381,7 +381,7 @@ MultipleChoice(
     choices=[
         (
             "Very little will change",
-            "A reward of 0 or 1 gives enough information. The fraction of valid samples rises quickly.",
+            "A reward of 0 or 1 gives the model enough information to learn. The fraction of valid samples rises quickly.",
         ),
         (
             "Nearly all samples will be valid and novel",
@@ -482,18 +482,18 @@ Exercise(
             "The forced loss needs logits, so you must call the model. Which inputs does the model get in teacher forcing?",
         ),
         (
-            "`cross_entropy` complains about sizes",
-            "Pass `logits.transpose(1, 2)` and `target`, with `ignore_index=PAD`. With no `reduction=`, it takes the mean.",
+            "`cross_entropy` raises an error about sizes",
+            "Pass `logits.transpose(1, 2)` and `target`, with `ignore_index=PAD`. If you leave out `reduction=`, `cross_entropy` takes the mean.",
         ),
     ],
     mistakes=[
         Mistake(
             anchored_with(fed=torch.clone),
-            "The model is fed `target` itself, so each step sees its own answer. Shift it first.",
+            "The model is fed `target` itself, so each step sees the token that it should predict. Shift `target` before you feed it to the model.",
         ),
         Mistake(
             anchored_with(lambda reward, forced, anchor: reward - anchor * forced),
-            "This subtracts the forced loss, which would push the model away from the data. Add the two losses.",
+            "Your answer subtracts the forced loss, which would push the model away from the data. Add the two losses.",
         ),
         Mistake(
             anchored_with(lambda reward, forced, anchor: anchor * reward + forced),
@@ -513,7 +513,7 @@ Exercise(
         ),
         Mistake(
             anchored_with(gather=lambda each, real: each[shift_right(real.long()) != PAD].mean()),
-            "This looks for the padding in the inputs, which are shifted by one step. Leave out the positions where `target` is `PAD`.",
+            "Your answer looks for the padding in the inputs, which are shifted by one step. Leave out the positions where `target` is `PAD`.",
         ),
         Mistake(anchored_with(scored=shift_right), AGAINST_INPUTS),
         Mistake(anchored_with(scored=lambda y: shift_right(y) * (y != PAD)), AGAINST_INPUTS),
@@ -523,11 +523,11 @@ Exercise(
         ),
         Mistake(
             lambda loss, model, *rest: anchored_loss(loss, lambda *x: model(*x).softmax(-1), *rest),
-            "This applies softmax before `cross_entropy`, which applies it again. Pass the raw logits.",
+            "Your answer applies softmax before `cross_entropy`, which applies it again. Pass the raw logits.",
         ),
         Mistake(
             anchored_with(gather=lambda each, real: each[real].sum()),
-            "This adds up the forced loss of all the tokens. Take the mean over the tokens that are not padding.",
+            "Your answer adds up the forced loss of all the tokens. Take the mean over the tokens that are not padding.",
         ),
         Mistake(
             anchored_with(gather=lambda each, real: (each * real).mean()),
@@ -536,7 +536,7 @@ Exercise(
         Mistake(anchored_with(gather=lambda each, real: each.mean()), mistakes.PADDING_COUNTED),
         Mistake(
             anchored_with(gather=lambda each, real: each[real].sum() / len(each)),
-            "This adds the forced loss up along each row. Take the mean over the tokens that are not padding.",
+            "Your code adds up the losses of the tokens in each row. Take the mean over the tokens that are not padding.",
         ),
         Mistake(
             anchored_with(lambda reward, forced, anchor: reward + anchor * forced.item()),
@@ -571,9 +571,10 @@ explore(plots.anchored_samples, anchor=slider("anchor", 0, among=[0, 0.1, 0.3, 1
 # </details>
 #
 # We chose the anchor of 3 before we saw these runs. The next figure compares it with longer
-# training. The first four rows sample at their best temperature, so their numbers differ from those
-# above. In the row marked *redrawn*, we sample one more time whenever a molecule is invalid. As in
-# lesson 18, *likeness* measures how similar the valid samples are to real molecules.
+# training. As in lesson 18, we test each model at its best temperature, so the numbers differ a
+# little from the previous figure. For the row marked *redrawn*, we sample one more time whenever a
+# molecule is invalid. *Likeness* again measures how similar the valid samples are to real
+# molecules.
 
 # %%
 plots.comparison("reward")
@@ -587,9 +588,7 @@ plots.comparison("reward")
 # valid and novel, but they have a low likeness. **A useless method can get a high count of novel
 # molecules**, so always use a second measure.
 #
-# To run this training on your own task, use
-# `models.Trainer(task, model, objective=models.Reinforce(anchor=3))`. The reward is then the task's
-# `is_right` function.
+# Lesson 21 shows how to use REINFORCE on your own task.
 #
 # ## Related methods
 #
@@ -598,9 +597,8 @@ plots.comparison("reward")
 #
 # - In **RLHF** (reinforcement learning from human feedback), people rank outputs. A second model
 #   learns from their rankings, and gives the reward.
-# - In **GRPO** (group relative policy optimisation), the baseline is the mean reward of several
-#   answers to the same question. Each advantage is divided by the standard deviation of those
-#   rewards.
+# - In **GRPO**, the baseline is the mean reward of several answers to the same question. Each
+#   advantage is divided by the standard deviation of those rewards.
 #
 # Both methods also keep the model close to an earlier copy of itself. To do so, they add the KL
 # divergence between the two models to the loss. This extra term has the same purpose as our anchor.
@@ -645,7 +643,7 @@ plots.comparison("reward")
         right=2,
         choices=[
             (
-                "It makes them all less likely",
+                "It makes every sample less likely",
                 "A sample becomes less likely only if its advantage is negative. Here no reward is below the mean.",
             ),
             (
@@ -653,8 +651,8 @@ plots.comparison("reward")
                 "Every advantage is 0. That is why REINFORCE needs a model that is sometimes right.",
             ),
             (
-                "It moves towards the reference",
-                "REINFORCE's loss never uses a reference. Only the forced loss uses one.",
+                "It makes the reference more likely",
+                "The targets of REINFORCE are the model's own samples. Only the forced loss uses the reference as its target.",
             ),
         ],
     ),
@@ -663,7 +661,7 @@ plots.comparison("reward")
         right=1,
         choices=[
             (
-                "The reward only scales each sample's loss",
+                "The reward only multiplies a sample's loss",
                 "We need only the gradient of −log P, as in teacher forcing.",
             ),
             (
@@ -674,17 +672,20 @@ plots.comparison("reward")
         ],
     ),
     MultipleChoice(
-        "What does a very large anchor give?",
+        "What do you get if you train with a very large anchor?",
         right=3,
         choices=[
-            ("Outputs that are all valid", "We got that result with an anchor of 0."),
+            (
+                "Outputs that are all valid",
+                "Nearly all the outputs were valid with an anchor of 0. With larger anchors, fewer outputs are valid.",
+            ),
             (
                 "A copy of the training data",
-                "A large anchor does not make the model copy the data any more than teacher forcing does.",
+                "With a large anchor, the model copies the data only as much as it does with ordinary teacher forcing.",
             ),
             (
                 "The result of longer teacher forcing",
-                "The forced loss is then so much larger than REINFORCE's loss that the reward has almost no effect.",
+                "The anchor times the forced loss is then much larger than REINFORCE's loss. So the reward has almost no effect.",
             ),
         ],
     ),
@@ -693,7 +694,7 @@ plots.comparison("reward")
 # %% [markdown]
 # ## Drills
 #
-# These practice questions on unit 4 have new numbers each time. They are not marked.
+# These practice questions on unit 4 have new numbers each time. They are not graded.
 
 # %%
 course.Drills(unit=4)
@@ -716,4 +717,4 @@ course.Drills(unit=4)
 # - Lamb et al. (2016, arXiv 1610.09038), *Professor Forcing*, train a model so that its forced and
 #   self-fed runs behave alike.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.

@@ -27,9 +27,9 @@ from course_utils.assess import MultipleChoice
 # | The output repeats itself in a loop. | Sample from the same model ([11](../3-diagnose/11-degeneration.ipynb)). | the decoding strategy | Sample at a temperature near 1 ([11](../3-diagnose/11-degeneration.ipynb)). A low temperature can bring the loops back ([16](../4-cure/16-search.ipynb)). |
 # | Long outputs fail more often, but the error rate per token is constant. | Compare the edits per token in short and long outputs ([10](../2-train/10-real-words.ipynb)). | accumulation: more steps give more chances of an error | Train for longer ([12](../3-diagnose/12-does-it-help.ipynb)). |
 # | The gap is large, but the outputs look good. | Align each output with its target, or judge the output as a whole ([10](../2-train/10-real-words.ipynb), [11](../3-diagnose/11-degeneration.ipynb)). | **1. A harmless difference** | Use a better measure. The model needs no cure ([12](../3-diagnose/12-does-it-help.ipynb)). |
-# | There is one step at which the model can only guess. In a forced run, the later steps are nearly perfect. | Train without feeding the true tokens ([13](../3-diagnose/13-transformers.ipynb)). | **3. A shortcut** | Train with blank inputs, or write the target in another order ([13](../3-diagnose/13-transformers.ipynb)). |
+# | There is one step at which the model can only guess. In a forced run, the later steps are nearly perfect. | Train a new model on blank inputs, and check whether it learns that step ([13](../3-diagnose/13-transformers.ipynb)). | **3. A shortcut** | Keep the blank inputs, or write the target in another order ([13](../3-diagnose/13-transformers.ipynb)). |
 # | A self-fed run starts well, and then gets worse and worse. | Insert one error, and compare with a run without it ([18](../4-cure/18-ask-the-expert.ipynb)). Test for a shortcut too, which can look the same ([08](../2-train/08-write-the-decoder.ipynb)). | **4. Compounding** | Get labels for the states after an error ([18](../4-cure/18-ask-the-expert.ipynb)). Adding noise to the inputs cured the wave model ([17](../4-cure/17-waves.ipynb)), but not the car in fog. |
-# | There is a gap, but no other row applies. | Check whether the null model has a gap of about the same size ([08](../2-train/08-write-the-decoder.ipynb)). | **2. Missing information** | Train for longer. If the source does not decide the answer, some gap will stay ([12](../3-diagnose/12-does-it-help.ipynb)). |
+# | There is a gap, but no other row applies. | Check whether the null model has a gap of about the same size ([08](../2-train/08-write-the-decoder.ipynb)). | **2. Missing information** | Train for longer. If a source has several possible targets, part of the gap will remain ([12](../3-diagnose/12-does-it-help.ipynb)). |
 #
 # If you have a judge that checks whole outputs, sample again whenever it rejects an output. If the
 # judge is available only during training, use its scores as the reward in REINFORCE. Add the forced
@@ -47,11 +47,11 @@ MultipleChoice(
     choices=[
         (
             "Nearly all the cures that we tried",
-            "Some models had simply not finished learning. For those models, a cure gained a few percentage points at most.",
+            "Some models had simply not finished learning. For those models, a cure was at most a few percentage points better than longer training.",
         ),
         (
             "The cures for a shortcut or compounding",
-            "Longer training did not help with the waves, the car in fog, or the larger star-shaped graph of lesson 13.",
+            "Longer training did not help with the waves or the car in fog. It also did not help with the larger star-shaped graph of lesson 13. On these three tasks, the cures helped greatly.",
         ),
         (
             "None of the cures that we tried",
@@ -65,18 +65,18 @@ plots.cures_at_a_glance()
 
 # %% [markdown]
 # The left panel shows how much better each cure is than longer training. The right panel compares
-# the cure with the strongest baseline that we tried. Each row has its own measure, so do not
-# compare one row with another.
+# the cure with the best of our baselines, which is named beside the row. Each row has its own
+# measure, so do not compare one row with another.
 #
-# We have only a few runs, so each result is an estimate. So each dot has a line through it, called
-# the **95% interval**. The true difference probably lies somewhere on this line. If the line
-# crosses 0, we cannot say which method is better, and the figure says *undecided*.
+# We have only a few runs, so each dot is an estimate. The line through a dot is its **95%
+# interval**: the true difference probably lies somewhere on that line. Some lines are too short to
+# see. If a line crosses 0, we cannot say which method is better, and the figure says *undecided*.
 #
 # The first four rows are cures for a shortcut or for compounding, and they help greatly. In the
 # other rows, a cure adds little to longer training.
 #
 # Two results are not in the figure. A very simple network that was trained without fog drove as
-# well as DAgger. And both cures for molecules made the outputs less like real molecules.
+# well as DAgger. Also, both cures for molecules gave a lower likeness than longer training did.
 #
 # We chose the car in fog, the waves and the star-shaped graph because they show their causes
 # clearly. These tasks do not tell you how common the causes are in large models. `docs/cures.md`
@@ -92,11 +92,11 @@ plots.cures_at_a_glance()
         choices=[
             (
                 "Scheduled sampling",
-                "Many queries are right, and later tokens depend on earlier choices. So the targets of scheduled sampling would be stale.",
+                "Many different queries can give the right result. In a query, later tokens depend on earlier choices. So the targets of scheduled sampling would be stale.",
             ),
             (
                 "REINFORCE, with an anchor",
-                "You have a judge of whole outputs, and a model that is sometimes right.",
+                "Running a query gives you a judge that checks a whole output. You also have a model that is sometimes right. REINFORCE needs both of these things.",
             ),
             (
                 "DAgger",
@@ -109,15 +109,15 @@ plots.cures_at_a_glance()
         right=1,
         choices=[
             (
-                "The result of ordinary training that runs equally long",
-                "Several of our own cures were no better than this baseline.",
+                "The result of ordinary training for the same time",
+                "Longer ordinary training is the baseline. Several of our own cures were no better than this baseline.",
             ),
             (
-                "The loss gap of the improved model",
+                "The loss gap of the model after the 200 updates",
                 "A model that ignores its prefix has no gap, so a small gap does not prove that a model is good. Judge the outputs.",
             ),
             (
-                "The perplexity of the improved model",
+                "The perplexity of the model after the 200 updates",
                 "Perplexity is measured only on forced runs, so it can mislead you. Adding noise cured the wave model, but made its forced score worse.",
             ),
         ],
@@ -132,4 +132,4 @@ plots.cures_at_a_glance()
 # - Training on a model's own outputs works if the targets or rewards are made for those outputs.
 # - Compare every cure with longer training, and with another decoding strategy.
 #
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.

@@ -7,9 +7,9 @@
 # contains an example, so run it once before you change it. The lesson takes
 # about <!--time 21-->3 hours<!---->.
 #
-# **A cure that fails earns as many marks as a cure that works.** All the marks come from five
-# written answers. The person who marks them will not run your code, so copy the numbers that you
-# use into each answer.
+# **You can get full points even if your cure fails.** All the points come from five written
+# answers. The person who grades them will not run your code, so copy the numbers that you use into
+# each answer.
 
 # %%
 import copy
@@ -39,7 +39,7 @@ course.keep_your_work()
 # demo: read the pairs
 my_file = None  # such as "pairs.csv"
 by = "characters"  # or "words", or ("words", "characters") to read words and write characters
-columns = {}  # for other columns, such as {"source": ["lemma", "tags"], "target": "form"}
+columns = {}  # if your columns have other names, such as {"source": "word", "target": "plural"}
 
 
 def roman(number):
@@ -57,7 +57,8 @@ print(f"{len(task.train)} pairs to train on, and {len(task.held_out)} held out")
 
 # %% [markdown]
 # Choose your measure before you see any result. The function `success` gives the fraction of greedy
-# outputs that are exactly right. If your task has many right outputs, write your own test. Replace
+# outputs that are exactly right. If your task has many right outputs, write your own test. It must
+# take the source, the output and the target as lists of ids, and return `True` or `False`. Replace
 # every `task.is_right` in this notebook with your test.
 
 
@@ -96,8 +97,8 @@ def success(model, width=1):
 updates = 90
 
 
-def forced_model(seed):
-    model = models.EncoderDecoder(task, width=48, attention=True, seed=seed)
+def forced_model(seed, width=48, updates=updates):
+    model = models.EncoderDecoder(task, width=width, attention=True, seed=seed)
     models.Trainer(task, model, seed=seed, learning_rate=0.01).train(updates)
     return model
 
@@ -124,8 +125,8 @@ course.diagnose(
 # `diagnose` could not decide. Then say what you still need to test.
 #
 # *Rubric.* One point for explaining the fraction of right outputs, and the accuracy gap before and
-# after alignment. One point for a conclusion that follows from these numbers, and for naming one
-# possible cause that your results rule out.
+# after alignment. One point for a conclusion that follows from these numbers. The conclusion must
+# also name something that is *not* the cause, with your evidence.
 
 # %% [markdown] written="project_diagnosis" points=2 minutes=30
 # A good answer quotes numbers from your own run. In the example, about six outputs in ten are
@@ -138,14 +139,14 @@ course.diagnose(
 # %% [markdown]
 # ## 3. One cure, against the baselines
 #
-# Choose one cure, even if you found little compounding. [Lesson 20](20-which-cure.ipynb) can help
-# you to choose.
+# Choose one cure from the table. [Lesson 20](20-which-cure.ipynb) can help you. If you think that
+# your model needs no cure, still test one, and predict that it will not help.
 #
 # | cure | `cure =` |
 # |---|---|
 # | REINFORCE with an anchor (lesson 19) | `{"objective": models.Reinforce(anchor=3)}` |
 # | scheduled sampling | `{"epsilon": 0.5}` |
-# | on-policy distillation, after you train a larger `teacher` | `{"objective": models.Distil(teacher)}` |
+# | on-policy distillation (lesson 18), from a larger model that is trained for longer | `{"objective": models.Distil(forced_model(0, 96, 10 * updates))}` |
 #
 # The default reward is `task.is_right`. To use your own function, pass `reward=my_reward` to
 # `Reinforce`. The function receives **lists of token ids, not text**. This example converts the
@@ -162,8 +163,8 @@ course.diagnose(
 #
 # *2 points.* Write your plan before you test the cure, and do not change it afterwards.
 #
-# *Rubric.* One point for explaining why this cure suits your task and diagnosis. One point for
-# predicting the result, and saying which result would make you reject the cure.
+# *Rubric.* One point for using your task and your diagnosis to explain why you chose this cure. One
+# point for predicting the result, and saying which result would make you reject the cure.
 
 # %% [markdown] written="project_plan" points=2 minutes=30
 # I will try REINFORCE with an anchor of 3, and reward an exact match. I can judge whole outputs,
@@ -176,10 +177,10 @@ course.diagnose(
 # %% [markdown]
 # For each of five new seeds, the next cell trains a starting model, labelled *teacher forcing*. It
 # then tries the cure and two **baselines**: beam search, and longer training. Longer training gets
-# as much processor time as the cure.
+# as much time as the cure.
 #
-# The printed table has one column for each seed. Each of the last three rows also shows the cure's
-# score minus that row's score, as a 95% interval.
+# The printed table has one column for each seed. The last column says whether the cure is better or
+# worse than the method in that row. It also gives the 95% interval of the difference.
 
 # %%
 # demo: about five seconds for each seed. On a larger task, try two seeds first
@@ -200,7 +201,8 @@ for seed in seeds:
     cured, longer = going_on(start, seed, **cure), going_on(start, seed)
     began = time.process_time()
     cured.train(cure_updates)
-    deadline = 2 * time.process_time() - began
+    seconds = time.process_time() - began
+    deadline = time.process_time() + seconds
     while time.process_time() < deadline:
         next(longer)
     results.append(
@@ -216,7 +218,7 @@ for name in results[0]:
     shares = "  ".join(f"{row[name]:6.1%}" for row in results)
     lead = models.paired_difference([100 * (row["the cure"] - row[name]) for row in results])
     interval = f"{lead.low:+z.1f} to {lead.high:+z.1f} points"
-    print(f"{name:16} {shares}", "" if name == "the cure" else f"  {interval}: {lead.word}")
+    print(f"{name:16} {shares}", "" if name == "the cure" else f"  cure: {lead.word} ({interval})")
 
 # %% [markdown]
 # A good score can hide bad outputs, so read some outputs too.
@@ -287,14 +289,4 @@ models.run_text(my_model, my_task, my_source)
 # the experiment from that model.
 
 # %% [markdown]
-# ## The rubric
-#
-# | answer | points | what earns the points |
-# |---|---|---|
-# | the task | 2 | You say what makes an output right, and choose a suitable measure. |
-# | the diagnosis | 2 | You explain the gaps correctly, and show that another cause does not apply. |
-# | the plan | 2 | You choose a suitable cure, and make a prediction that can be tested. |
-# | the result | 2 | You compare with both baselines on five seeds, and claim only what the results show. |
-# | your advice | 2 | You say what to do, what it costs, and what is still unknown. |
-#
-# The [glossary](glossary.md) has the main terms of the course, and says which are our own.
+# The [glossary](glossary.md) explains the course's terms.

@@ -28,6 +28,6 @@ course.keep_your_work()
 course.mock_exam()
 
 # %% [markdown]
-# Revise the listed lessons, wait a few days, and then try another exam. For shorter practice, use
+# Review the listed lessons, wait a few days, and then try another exam. For shorter practice, use
 # the drills in lessons [07](../1-by-hand/07-self-test.ipynb), [10](../2-train/10-real-words.ipynb),
 # [14](../3-diagnose/14-clinic.ipynb) and [19](19-reward.ipynb).

@@ -5,6 +5,7 @@ missing from their folder is trained again.
 """
 
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import pytest
 
 from course_utils.authoring.sweep import sweep
 from course_utils.experiments import figures, store
+from course_utils.experiments.running import run
 from course_utils.experiments.setups import (
     AMOUNTS,
     FORGETFUL,
@@ -254,6 +256,17 @@ def test_what_the_lessons_say_of_nine_seeds_in_ten():
 def test_the_figures_of_stored_runs_say_so():
     for picture in (figures.severity(), figures.verdict("captions"), figures.remedies()):
         assert picture.get_supxlabel().startswith("Stored runs")
+
+
+@pytest.mark.slow
+def test_a_high_floor_beats_teacher_forcing_on_reversal_but_not_longer_training():
+    def success(**settings):
+        runs = (run(replace(TRIAL["reversal"], seed=seed, **settings)) for seed in SEEDS)
+        return np.array([history[-1]["success"] for history in runs])
+
+    gentle = success(floor=0.9, decay=0.5)
+    assert (gentle > success(floor=1)).sum() >= 4
+    assert abs((gentle - success(floor=1, steps=1250)).mean()) < 0.04
 
 
 @pytest.mark.slow

@@ -14,11 +14,11 @@ def beam_of_two(first: list[float], best_next: list[float]) -> Part:
         for token, p, q in zip("AB", first, best_next, strict=False)
     ]
     slips = [
-        Mistake(products[0], "This is greedy decoding's output. The beam also keeps B."),
+        Mistake(products[0], "Your answer is greedy decoding's output. The beam also keeps B."),
         Mistake(products[2], "C is not among the two likeliest first tokens, so it is dropped."),
         Mistake(
             best_next[1],
-            "This is only the second token's probability. Multiply it by the first token's.",
+            "Your answer is only the second token's probability. Multiply it by the first token's.",
         ),
     ]
     both = ", ".join(map(printed, products[:2]))

@@ -10,8 +10,10 @@ def packed_mask(first: int, second: int) -> Part:
 
     pairs = triangle(first) + triangle(second)
     slips = [
-        Mistake(triangle(first + second), "This lets the second text read the first."),
-        Mistake(first**2 + second**2, "This lets a position read later ones in its own text."),
+        Mistake(triangle(first + second), "Your answer lets the second text read the first."),
+        Mistake(
+            first**2 + second**2, "Your answer lets a position read later ones in its own text."
+        ),
         Mistake(pairs - first - second, "A position may read its own input too."),
     ]
     return calculation(

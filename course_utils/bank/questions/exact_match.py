@@ -9,8 +9,10 @@ def exact_match(wrong_tokens: list[int], length: int) -> Part:
     flawless, outputs = wrong_tokens.count(0), len(wrong_tokens)
     accuracy = 1 - sum(wrong_tokens) / (outputs * length)
     slips = [
-        Mistake(accuracy, "This is token accuracy. An output counts only if all of it is right."),
-        Mistake(1 - flawless / outputs, "This is the share of outputs that have an error."),
+        Mistake(
+            accuracy, "Your answer is token accuracy. An output counts only if all of it is right."
+        ),
+        Mistake(1 - flawless / outputs, "Your answer is the share of outputs that have an error."),
     ]
     return calculation(
         "drill_exact_match",

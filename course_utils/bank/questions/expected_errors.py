@@ -16,11 +16,12 @@ def expected_errors(slip: float, stay: float, length: int) -> Part:
     slips = [
         Mistake(
             length * slip,
-            "This assumes that the model recovers at once. Here, one error makes the next error "
-            "likelier.",
+            "Your answer assumes that the model recovers at once. Here, one error makes the next "
+            "error likelier.",
         ),
         Mistake(
-            chances[-1], "This is the chance that the last token is wrong. Add up all of them."
+            chances[-1],
+            "Your answer is the chance that the last token is wrong. Add up all of them.",
         ),
     ]
     return calculation(

@@ -15,7 +15,9 @@ def masked_loss(long: list[float], short: list[float], padding: list[float]) -> 
         Mistake(sequence_loss(real + padding) / places, mistakes.PADDING_COUNTED),
         Mistake(sequence_loss(real) / places, mistakes.PADDING_IN_THE_DIVISOR),
         Mistake(row_means / 2, mistakes.MEAN_OF_ROW_MEANS),
-        Mistake(sequence_loss(real), "This is the sum. Divide it by the number of real tokens."),
+        Mistake(
+            sequence_loss(real), "Your answer is the sum. Divide it by the number of real tokens."
+        ),
     ]
     return calculation(
         "drill_masked_loss",

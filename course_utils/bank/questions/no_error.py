@@ -9,10 +9,10 @@ def flawless(slip: float, length: int) -> Part:
     slips = [
         Mistake(
             1 - slip * length,
-            "This adds the probabilities of an error. Multiply the probabilities of a right token "
-            "instead.",
+            "Your answer adds the probabilities of an error. Multiply the probabilities of a "
+            "right token instead.",
         ),
-        Mistake(1 - chance, "This is the chance of at least one error."),
+        Mistake(1 - chance, "Your answer is the chance of at least one error."),
     ]
     return calculation(
         "drill_no_error",

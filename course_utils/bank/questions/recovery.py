@@ -12,8 +12,12 @@ def recovery(target: str, own: str) -> Part:
     first = len(commonprefix([target, own])) + 1
     later, right = len(target) - first, hits(own[first:], target[first:])
     slips = [
-        Mistake(right / (later + 1), "This counts the first error too. Start just after it."),
-        Mistake(hits(own, target) / len(target), "This is the accuracy of the whole output."),
+        Mistake(
+            right / (later + 1), "Your answer counts the first error too. Start just after it."
+        ),
+        Mistake(
+            hits(own, target) / len(target), "Your answer is the accuracy of the whole output."
+        ),
     ]
     return calculation(
         "drill_recovery",

@@ -17,9 +17,9 @@ def weighted_term(rewards: list[float], p: float) -> Part:
     advantage = rewards[0] - baseline
     terms = " + ".join(f"{each:g}" for each in rewards)
     slips = [
-        Mistake(rewards[0] * cost, "This has no baseline. Subtract the mean reward first."),
+        Mistake(rewards[0] * cost, "Your answer has no baseline. Subtract the mean reward first."),
         Mistake(-advantage * cost, "The sign is wrong. The term is the advantage times −log P."),
-        Mistake(advantage * p, "This uses P itself. The term needs −log P."),
+        Mistake(advantage * p, "Your answer uses P itself. The term needs −log P."),
     ]
     return calculation(
         "drill_reinforce_term",

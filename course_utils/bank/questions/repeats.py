@@ -11,7 +11,9 @@ def repeats(tokens: str, n: int) -> Part:
     with_firsts = sum(ngrams.count(each) > 1 for each in ngrams)
     slips = [
         Mistake(different, "These are the different n-grams. The repeats are all the others."),
-        Mistake(with_firsts, "This counts an n-gram's first occurrence too, which is no repeat."),
+        Mistake(
+            with_firsts, "Your answer counts an n-gram's first occurrence too, which is no repeat."
+        ),
     ]
     return calculation(
         "drill_repeats",

@@ -26,9 +26,10 @@ def reverse_divergence(teacher: float, student: float) -> Part:
     slips = [
         Mistake(
             sum(divergence(teacher, student)),
-            "This is the forward KL. The reverse one is weighted by the student's probabilities.",
+            "Your answer is the forward KL. The reverse one is weighted by the student's "
+            "probabilities.",
         ),
-        Mistake(terms[0], "This is token A's term alone. Add B's."),
+        Mistake(terms[0], "Your answer is token A's term alone. Add B's."),
         Mistake(-sum(terms), "A KL divergence is never negative. The student's log comes first."),
     ]
     return calculation(

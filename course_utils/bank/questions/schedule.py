@@ -7,8 +7,8 @@ from course_utils.assess.parts import Part
 from course_utils.assess.working import printed
 
 BELOW_THE_FLOOR = Advice(
-    "This is the value of the line, but the line is below the floor by now. ε never goes below the "
-    "floor, so take the larger of the two.",
+    "Your answer is the value of the line, but the line is below the floor by now. ε never goes "
+    "below the floor, so take the larger of the two.",
     "Example 8: a straight line with a floor",
     "06",
 )

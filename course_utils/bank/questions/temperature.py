@@ -18,7 +18,7 @@ def cooled(p: list[float], temperature: float) -> Part:
         Mistake(raised[0], "The powers no longer add up to 1. Divide by their sum."),
         Mistake(
             p[0] ** temperature / sum(each**temperature for each in p),
-            "This raises each to the power of the temperature. The power should be 1 / "
+            "Your answer raises each to the power of the temperature. The power should be 1 / "
             "temperature.",
         ),
         Mistake(

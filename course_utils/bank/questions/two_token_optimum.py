@@ -14,9 +14,12 @@ def two_token_optimum(joint: list[float], epsilon: float) -> Part:
 
     slips = [
         Mistake(blend(alone, given), mistakes.EPSILON_SWAPPED),
-        Mistake(given, "This is the data's own P(1 | 0), which is the optimum only at ε = 1."),
         Mistake(
-            blend(p01, alone), "This uses the share of 01. Divide it by the share of 00 and 01."
+            given, "Your answer is the data's own P(1 | 0), which is the optimum only at ε = 1."
+        ),
+        Mistake(
+            blend(p01, alone),
+            "Your answer uses the share of 01. Divide it by the share of 00 and 01.",
         ),
     ]
     mixture = f"{epsilon:g} × {printed(given)} + {1 - epsilon:g} × {printed(alone)}"
