@@ -277,7 +277,7 @@ def finding(name: str, evidence: str) -> Finding:
 
 def in_plain_words(found: Finding) -> str:
     """The name is for programs and for looking up, so a reader gets plain words first."""
-    return f"{FAULTS[found.name][0]} ({found.name})"
+    return f"{FAULTS[found.name][0]} (code: {found.name})"
 
 
 class Broken(Exception):

@@ -66,7 +66,7 @@ FIGURES = {
         "likeness",
     ),
     "reward": (
-        "An anchor of 3 beats longer training, but redrawing invalid molecules does better",
+        "An anchor of 3 beats longer training, but a second try for invalid molecules does better",
         "likeness",
     ),
 }
@@ -82,8 +82,8 @@ SHOWN = {
     "fog": [FORCING, MORE_FORCING, "not fed its last turn", "noise on the inputs"]
     + ["a shaky expert", "DAgger"],
     "expert": [
-        FORCING,
         MORE_FORCING,
+        FORCING,
         "true prefixes, expert's targets",
         "own prefixes, reference's targets",
         "own prefixes, expert's targets",
@@ -110,6 +110,11 @@ SHOWN = {
         for arm in (3, 4)
         for method in ("forwards", MORE_FORCING, "backwards", "blanks")
     ],
+}
+# Where a stored name would mislead a reader of one figure.
+RENAMED = {
+    "waves": {MORE_FORCING: FORCING},  # it is no longer than the lesson's first model
+    "expert": {FORCING: "true prefixes, reference's targets"},
 }
 HEADLINES = {
     "DAgger, in fog (18)": ("fog", "DAgger"),
@@ -224,8 +229,9 @@ def comparison(name: str) -> Picture:
         raise ValueError(f"name must be one of {', '.join(FIGURES)}, but is {name!r}")
     title, second = FIGURES[name]
     rows = SHOWN.get(name) or list(compared(name))
+    labels = RENAMED.get(name, {})
     results = {
-        measure: {row: compared(name, measure)[row] for row in rows}
+        measure: {labels.get(row, row): compared(name, measure)[row] for row in rows}
         for measure in (COMPARISONS[name].measure, second, "seconds")
     }
     return comparisons.draw_comparison(title, results)

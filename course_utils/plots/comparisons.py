@@ -33,6 +33,9 @@ PLAIN_WORDS = {
     "more forcing": "longer training",
     "true, reverse, for longer": "true prefixes, reverse KL, longer",
     "rollout from the start": "through the rollout",
+    "a shaky expert": "random turns",
+    "redrawn": "second try",
+    "teacher forcing, tuned": "the starting model",
     ", tuned": "",
 }
 WORD_COLOURS = {"better": CORRECT, "worse": ERROR, "undecided": "#555555"}

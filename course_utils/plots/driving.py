@@ -39,7 +39,7 @@ def planted_error(rates: Mapping[str, Sequence[Any]]) -> Picture:
     rises = [f"{name} from {a[0]:.0%} to {b[0]:.0%}" for name, (a, b) in rates.items()]
     picture, panels = new_picture(
         f"After one planted error, more of the next turns are wrong: {'; '.join(rises)}",
-        "The share of wrong turns at each step after the expert hands over.",
+        "The share of wrong turns at each step after the network takes over.",
         (8.4, 3.2),
         ncols=len(rates),
         sharey=True,
@@ -49,7 +49,11 @@ def planted_error(rates: Mapping[str, Sequence[Any]]) -> Picture:
         steps = range(1, len(clean) + 1)
         axes.plot(steps, clean, "--", color=SELF_FED, label="after a right turn")
         axes.plot(steps, planted, ":", color=ERROR, linewidth=2, label="after a planted error")
-        axes.set(xlabel="steps since the hand-over", ylabel="wrong turns", xticks=[1, *steps[4::5]])
+        axes.set(
+            xlabel="steps since the network took over",
+            ylabel="wrong turns",
+            xticks=[1, *steps[4::5]],
+        )
         axes.set_title(name, fontsize=10)
         axes.legend(frameon=False, fontsize=9, loc="lower right")
         as_percent(axes, 1.04)

@@ -164,7 +164,7 @@ def validation_curves(runs: Mapping[str, Mapping[int, Scores]]) -> Picture:
     later = [each.perplexity for scores in runs.values() for each in list(scores.values())[1:]]
     grid[0, 0].set_ylim(1, 1.2 * max(later) if later else None)
     grid[0, 0].set_ylabel("perplexity\n(forced)")
-    grid[1, 0].set_ylabel("edits per word\n(free-running)")
+    grid[1, 0].set_ylabel("edits per word\n(self-fed)")
     return picture
 
 

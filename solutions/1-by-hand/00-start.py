@@ -88,7 +88,7 @@ MultipleChoice(
 # | route | what you do | time |
 # |---|---|---|
 # | **One sitting** | Learn the main idea in [one notebook](../0-one-sitting/one-sitting.ipynb). | <!--time one-sitting-->90 minutes<!----> |
-# | **Unit 1 only** | Solve the practice problems, which we also call *drills*. They begin here. | <!--time 1-by-hand-->4 hours<!----> |
+# | **Unit 1 only** | Solve small problems by hand, in lessons 00 to 07. | <!--time 1-by-hand-->4 hours<!----> |
 # | **The whole course** | Take all four units in order. | <!--time course-->29 hours<!----> |
 #
 # ## Check that everything works
@@ -189,9 +189,8 @@ Exercise(
 
 # %% [markdown]
 # Save your notebooks with Ctrl+S (⌘S on a Mac). Your answers to forecasts and to the self-test
-# questions below are saved automatically, in a file beside the lessons. To see your progress, open
-# a terminal in the course's folder and run `python start.py check`. If your terminal is inside
-# JupyterLab, the command is `course check`.
+# questions below are saved automatically. If the course is on your own computer, the terminal
+# command `python start.py check` lists what you have finished.
 #
 # ## Self-test
 

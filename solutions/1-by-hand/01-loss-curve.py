@@ -34,7 +34,8 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 # log-likelihood**.
 #
 # A model contains adjustable numbers, called **weights**. Training changes the weights a little at
-# a time to make the loss smaller. Each change is an **update**.
+# a time to make the loss smaller. Each change is an **update**. The examples that we train on are
+# the **data**.
 
 # %% forecast="curve-ends"
 MultipleChoice(
@@ -180,9 +181,9 @@ Exercise(
 # %% [markdown]
 # ## The loss of a sequence
 #
-# Take a sequence of $T$ tokens. Let $p_t$ be the probability of the true token at step $t$, given
-# all the true tokens before it. To write the whole sequence, the model must get every token right,
-# so we multiply the probabilities. This is the **chain rule** of probability:
+# Take a sequence of $T$ tokens. Let $p_t$ be the probability of the true token at step $t$, in a
+# forced run. To write the whole sequence, the model must get every token right, so we multiply the
+# probabilities. This is the **chain rule** of probability:
 #
 # $$P(\text{sequence}) = p_1 \, p_2 \cdots p_T.$$
 #
@@ -321,9 +322,9 @@ Exercise(
 #
 # $$P(y \mid x) = \prod_{t=1}^{T} P(y_t \mid y_{<t}, x).$$
 #
-# The probability that a model gives to the true targets is called the **likelihood**. Training that
-# makes the likelihood as large as possible is called **maximum likelihood**. Take the negative
-# logarithm of both sides, and you get our loss:
+# This probability of the whole target is called the **likelihood**. Training that makes the
+# likelihood as large as possible is called **maximum likelihood**. Take the negative logarithm of
+# both sides, and you get our loss:
 #
 # $$-\log P(y \mid x) = \sum_{t=1}^{T} -\log P(y_t \mid y_{<t}, x).$$
 #

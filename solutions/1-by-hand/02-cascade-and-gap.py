@@ -71,9 +71,9 @@ print(f"forced total: {forced.sum():.3f}")
 
 # %% [markdown]
 # **Verify.** Every $p$ lies between 0 and 1, so every loss must be positive and finite. The mean of
-# the losses is called the *loss per token*. A mean always lies between the smallest value and the
-# largest value. So if we turn the mean loss back into a probability, the result must lie between
-# 0.7 and 0.95.
+# the losses is called the *loss per token*. We can turn this mean back into a probability with
+# `np.exp`. The five values of $p$ lie between 0.7 and 0.95, so the result must lie in that range
+# too.
 
 # %%
 typical_p = np.exp(-forced.mean())
@@ -235,7 +235,7 @@ explore(
 
 # %% forecast="gap-kind"
 MultipleChoice(
-    "The model is harmed by reading its own tokens. Which number measures this harm better?",
+    "We can subtract one total from the other, or divide one by the other. Which result measures the harm better?",
     right=1,
     choices=[
         (
@@ -276,7 +276,7 @@ print(f"sum of the step gaps: {step_gaps.round(4).sum():.4f}")
 assert np.isclose(step_gaps[2:].sum(), gap)
 
 # %% [markdown]
-# If you calculate the gap at step 3 by hand, your last digit may differ. You probably rounded
+# If you calculate these gaps or their sum by hand, your last digit may differ. You probably rounded
 # before subtracting, but the computer rounded afterwards.
 
 # %%

@@ -102,8 +102,8 @@ explore(line, epsilon=slider("ε", 0.8), loss_own=slider("loss after own token",
 # <details><summary>Compare with what you found</summary>
 #
 # The rise is always one tenth of the difference between the two losses. The line is flat when the
-# two losses are equal. Such a model predicts as well after its own error as after the true token.
-# Training with ε below 1 encourages the model to learn this skill.
+# two losses are equal. Such a model is not harmed by reading its own error. Training with ε below 1
+# encourages the model to learn this skill.
 #
 # </details>
 #
@@ -270,21 +270,21 @@ teacher_wins = random.random((8, 10_000)) < 0.5
 paid = np.where(teacher_wins, loss_truth, loss_own)
 
 for tosses in (100, 1_000, 10_000):
-    errors = paid[:, :tosses].mean(axis=1) - expected(0.5)
-    print(f"typical error after {tosses:>6,} tosses: {np.sqrt(np.mean(errors**2)):.4f}")
+    distances = paid[:, :tosses].mean(axis=1) - expected(0.5)
+    print(f"typical distance after {tosses:>6,} tosses: {np.sqrt(np.mean(distances**2)):.4f}")
 plots.running_means(paid, expected(0.5))
 
 # %% [markdown]
-# The printed *typical error* says how far these means are from the expected loss. With 100 times as
-# many tosses, the error is about 10 times smaller. Check this with another seed.
+# The printed *typical distance* says how far these means are from the expected loss. With 100 times
+# as many tosses, the distance is about 10 times smaller. Check this with another seed.
 #
 # ## One coin for each token
 #
 # In a sequence, we toss a new coin for every step that has a previous token. One toss can change
 # what the model writes next, so a late step depends on several coins.
 #
-# For example, take the target AAA, and a model that remembers only the last token that it was fed.
-# The model knows the tokens A and B, and uses greedy decoding.
+# For example, take the target AAA and a very simple model. Unlike a real decoder, this model looks
+# only at the previous token. It knows the tokens A and B, and uses greedy decoding.
 #
 # | the model is fed | $p$ of A | the model writes |
 # |---|---|---|
@@ -391,8 +391,8 @@ Exercise(
 # $$L_\text{forced} = \mathbb{E}_\text{data} \sum_t -\log P(y_t \mid y_{<t}, x).$$
 #
 # **At ε = 0,** the model writes its own output $\hat y$ ("y hat"), and every step reads the model's
-# prefix $\hat y_{<t}$. We also average over the outputs that the model could write, and call this
-# average $\mathbb{E}_\text{model}$:
+# prefix $\hat y_{<t}$. A model that samples writes a different output each time, and each output
+# gives a different loss. $\mathbb{E}_\text{model}$ means the average of those losses:
 #
 # $$L_\text{self-fed} = \mathbb{E}_\text{data} \; \mathbb{E}_\text{model} \sum_t -\log P(y_t \mid \hat y_{<t}, x).$$
 #
@@ -401,8 +401,9 @@ Exercise(
 # kinds of token.
 #
 # Why not train with the second objective? Suppose that the target is CAT, and the model has written
-# DO. The third token of the target is T, so the model is trained to write DOT. But the data may
-# contain DOG and never DOT. Lesson 12 shows the harm that this can do.
+# DO. Step 3 reads the prefix DO, but its loss still uses the third token of the target, T. So the
+# model is trained to write DOT. But the data may contain DOG and never DOT. Lesson 12 shows the
+# harm that this can do.
 #
 # ## Self-test
 

@@ -160,16 +160,16 @@ print(f"loss at p = 1e-4: {loss:.3f}")
 # **2. Try $p = 0$.** If a probability is very small, a computer rounds it to 0. The loss is then
 # infinite. The update also goes wrong.
 #
-# An update needs the **gradient**, which says how fast the loss changes when a weight changes. To
-# find the gradient, the computer multiplies several slopes. When $p$ has been rounded to 0, one of
-# these slopes is infinite and another is 0. Their product is `nan`, which means "not a number". A
-# weight that is updated with `nan` becomes useless.
+# An update uses the **gradient**, which is the slope of the loss when one weight changes. The
+# update moves that weight in the direction that lowers the loss. But when $p$ is 0, the formula for
+# the gradient becomes infinity times 0. The result is `nan`, which means "not a number". One such
+# update makes the model useless.
 
 # %%
 p = np.float64(0)
 with np.errstate(all="ignore"):  # hide numpy's warnings about these results
     print("limit as p → 0:", -np.log(p))
-    print("gradient, infinity times 0:", np.inf * 0)
+    print("infinity times 0:", np.inf * 0)
 
 # %% [markdown]
 # **3. Keep $p$ away from 0.** Choose a tiny number, called the **floor**. **Clamping** replaces $p$
@@ -255,13 +255,14 @@ Exercise(
 )
 
 # %% [markdown]
-# Below the floor, the clamped curve is flat. Its gradient is 0, so the update changes nothing. The
-# steps with the smallest $p$ are the model's worst predictions, but the model learns nothing from
-# them. Real training code therefore uses a better method.
+# Below the floor, the clamped curve is flat. A small change of a weight does not change the loss
+# there, so the gradient is 0. The steps with the smallest $p$ are the model's worst predictions,
+# but the model learns nothing from them. Real training code therefore uses a better method.
 #
 # A model first calculates a score $z_j$ for each token $j$. This score is called a **logit**, and
-# it can be any number. **Softmax** turns the logits into probabilities: it divides each $e^{z_j}$
-# by the total $\sum_j e^{z_j}$. If the true token has the logit $z_\text{true}$, the loss is
+# it can be any number. **Softmax** turns the logits into probabilities. First it takes the
+# exponential of each logit, which is always positive. Then it divides each exponential by the sum
+# of all of them. If the true token has the logit $z_\text{true}$, the loss is
 #
 # $$-\log \frac{e^{z_\text{true}}}{\sum_j e^{z_j}} = \log \sum_j e^{z_j} - z_\text{true}.$$
 #
@@ -285,15 +286,11 @@ def with_log_softmax(z_true, z_other):
 for way in (with_clamp, with_log_softmax):
     slope = (way(0.001, 30) - way(0, 30)) / 0.001
     print(f"{way.__name__}: loss {way(0, 30):.3f}, slope {slope:.1f}")
-print("1e-9, stored in 16 bits:", np.float16(1e-9))
 
 # %% [markdown]
 # With clamping, the slope is 0, because $p$ is below the floor both before and after the change.
 # The model therefore learns nothing. With log-softmax, the slope is −1, so the model can still
 # learn.
-#
-# The last line shows another problem with clamping. To save memory, large models store each number
-# in only 16 bits. In the common format `float16`, our floor itself rounds to 0.
 #
 # ### Exercise: a loss that does not break
 #

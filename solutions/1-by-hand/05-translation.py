@@ -38,9 +38,9 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 #
 # ![An encoder reads Je, suis, heureux, passing its hidden state from left to right. Its last state is the context, from which the decoder starts. The decoder is fed start, I, am, happy, and predicts I, am, happy, end.](attachment:encoder_decoder.png)
 #
-# The picture shows the encoder's hidden state after each of its three steps. The last of these
-# states is the context. The decoder uses the context as its starting state. At each step, it turns
-# its new hidden state into probabilities, such as p(am) for the word "am".
+# The picture shows the encoder's hidden state after each of its three steps. The context is a copy
+# of the last of these states. The decoder uses the context as its starting state. At each step, it
+# turns its new hidden state into probabilities, such as p(am) for the word "am".
 #
 # <details><summary>Going deeper: the formula of the simplest RNN</summary>
 #
@@ -108,9 +108,9 @@ print(f"HELLO, for each token: {hello.mean():.3f}")
 # **3. Imagine a self-fed run.** Greedy decoding takes the most likely first word, which is *I*.
 # Sampling draws a different first word one time in ten.
 #
-# Suppose that the model draws *You*. At step 2, the source begins with the French word for "I", but
-# the prefix is "You". The model never saw this combination in training, so it may write nonsense,
-# such as *You is*. The forced loss does not show this risk.
+# Suppose that the model draws *You*. The source begins with the French word for "I", but step 2 is
+# fed "You". The model never saw this combination in training, so it may write nonsense, such as
+# *You is*. The forced loss does not show this risk.
 #
 # Now suppose that the model writes *I am glad*. This output differs from our target, but it is a
 # good translation. When many outputs are right, the target is called a **reference**. **An output
@@ -307,8 +307,7 @@ MultipleChoice(
 
 # %% [markdown]
 # Move the slider through the steps. A question mark is an output that we cannot know without a real
-# model. **Suppose that both runs make an error at step 3. In which run could the earlier 9 have
-# caused that error?**
+# model. **In which run can the wrong 9 cause more errors?**
 
 # %%
 explore(plots.reversal_trace, step=slider("up to step", 4, low=1, high=7, step=1))
@@ -316,8 +315,8 @@ explore(plots.reversal_trace, step=slider("up to step", 4, low=1, high=7, step=1
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# The 9 could be the cause only in the self-fed run. In the forced run, step 3 was fed the true
-# token 6. This is why teacher forcing works well in training: every step gets a correct prefix.
+# Only in the self-fed run. In the forced run, step 3 was fed the true token 6. This is why teacher
+# forcing works well in training: every step gets a correct prefix.
 #
 # The self-fed run was fed 9, which is not in the source. In training, the model never read a prefix
 # like this. From step 3 on, the hidden state remembers the 9, so every later step has a wrong

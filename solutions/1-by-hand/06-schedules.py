@@ -23,8 +23,9 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice, mistakes
 # ## Example 8: a straight line with a floor
 #
 # *Case H.* At ε = 1, a model never reads its own errors. At ε = 0, an untrained model reads mostly
-# wrong tokens. **Scheduled sampling** therefore starts at ε = 1, and lowers ε during training.
-# Training on an easy form of a task before harder forms is called a **curriculum**.
+# wrong tokens. **Scheduled sampling** therefore starts at ε = 1, and lowers ε during training. The
+# task is easiest at ε = 1, and then becomes harder. A training plan that goes from easy to hard is
+# called a **curriculum**.
 #
 # In one **epoch**, training uses every example once. We number the epochs $k$ = 0, 1, 2 and so on.
 # In this schedule, ε falls at a *rate* of 0.01 per epoch. It never goes below 0.5, which is its
@@ -235,8 +236,7 @@ Exercise(
 #
 # In unit 2, $k$ counts updates instead of epochs.
 #
-# The word *sampling* in "scheduled sampling" refers to tossing the coin. It does not name a
-# decoding strategy. The model can choose its own tokens by either greedy decoding or sampling.
+# Despite its name, scheduled sampling also works with greedy decoding.
 
 # %% forecast="teacher-at-the-end"
 MultipleChoice(
@@ -401,7 +401,7 @@ Exercise(
 # %% [markdown]
 # ## Three lines to remember
 #
-# - A schedule is a curriculum: ε starts near 1, and falls as the model improves.
+# - A schedule is a curriculum: ε starts near 1, and falls during training.
 # - A linear schedule reaches its floor at epoch (1 − floor) / rate.
 # - Inference always uses ε = 0, whatever the schedule was.
 #

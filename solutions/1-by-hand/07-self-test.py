@@ -20,7 +20,8 @@ from course_utils.assess import MultipleChoice
 # ## Five cards
 #
 # Type an answer, and press Enter. Keep three decimal places. You can then open the calculation, and
-# the next card appears. You may write a number as `0.25`, `.25`, `0,25`, `1/4`, `25%` or `2.5e-1`.
+# the next card appears. On these cards, you may write a number as `0.25`, `.25`, `0,25`, `1/4`,
+# `25%` or `2.5e-1`.
 
 # %%
 recall_cards()

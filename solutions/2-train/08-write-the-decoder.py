@@ -36,8 +36,8 @@ from course_utils.models.tokens import until_end
 #
 # The task is to read some digits and write them backwards. Each digit is a token. The list of all
 # tokens is the **vocabulary**, and a token's **id** is its position in that list. The list begins
-# with three special tokens: the filler `PAD`, the start token `START` and the end token `END`. The
-# digit 0 therefore has the id 3.
+# with three special tokens: `PAD` (explained below), the start token `START` and the end token
+# `END`. The digit 0 therefore has the id 3.
 
 # %%
 task = models.Reversal()
@@ -79,9 +79,10 @@ print("the real tokens:", targets[targets != PAD])
 # with weights that training adjusts.
 #
 # - An **embedding** replaces each token id with a list of 32 learned numbers.
-# - An **LSTM** (long short-term memory) is a common kind of RNN. At each step it reads one such
-#   list, and makes a new hidden state of 64 numbers. It also keeps a second memory, the *cell
-#   state*, which helps it to remember for longer. In the code, `state` holds both memories.
+# - An **LSTM** (long short-term memory) is a common kind of RNN. At each step it reads the 32
+#   numbers of one token, and makes a new hidden state of 64 numbers. It also keeps a second memory,
+#   the *cell state*, which helps it to remember for longer. In the code, `state` holds both
+#   memories.
 # - A **linear layer** turns the hidden state into a score for each of the 13 tokens. For each
 #   score, it multiplies the 64 numbers by weights and adds the results. These scores are the
 #   **logits**. Softmax turns them into probabilities.
@@ -89,7 +90,8 @@ print("the real tokens:", targets[targets != PAD])
 # ![Source ids pass through an embedding and the encoder LSTM, which gives the context. Input ids pass through another embedding and the decoder LSTM, which starts from the context. A linear layer gives the logits. The logits and the target give the cross-entropy loss.](attachment:layers.png)
 #
 # In PyTorch, a network is a subclass of `nn.Module`. `__init__` makes the layers, with random
-# weights. `forward` runs when you call the network like a function.
+# weights. `forward` runs when you call the network like a function. PyTorch calls the weights
+# *parameters*.
 #
 # The comments give the shape of each result. B is the number of examples, S is the number of source
 # tokens, and T is the number of steps.
@@ -126,8 +128,9 @@ class Seq2Seq(nn.Module):
 # Three details of this code need an explanation.
 #
 # - `batch_first=True` tells an LSTM that each row of its input is one example.
-# - The context is the hidden state after the last real token. `last` holds that token's position in
-#   each row, and `hidden[rows, last]` picks out the state.
+# - The context is the hidden state after the last real token. Suppose that `rows` is [0, 1] and
+#   `last` is [5, 2]. Then `hidden[rows, last]` takes position 5 from row 0, and position 2 from row
+#   1.
 # - `context[None]` adds an axis that the LSTM requires, so (B, 64) becomes (1, B, 64).
 #
 # The next cell runs the untrained network for one step, on four examples. **What shape will the
@@ -636,8 +639,8 @@ def forced_run(step, state, target):
 
 
 # %% [markdown]
-# The loop uses the target for two decisions: what to feed, and when to stop. A self-fed run must
-# make both decisions without the target's tokens. Papers also call it a **free run**.
+# The loop uses the target for two decisions: what to feed, and when to stop. A self-fed run feeds
+# the model's own token, and stops when the model writes `END`. Papers also call it a **free run**.
 #
 # ### Exercise: take the teacher out
 #
@@ -967,7 +970,7 @@ for runs in wrong[:3]:
 
 # %% forecast="planted-nine"
 MultipleChoice(
-    "The source alone decides the true digit at step 3. We feed that step a wrong 9, in many examples. What happens to the probability of the true digit, on average?",
+    "The true digit at step 3 depends only on the source. We feed that step a wrong 9, in many examples. What happens to the probability of the true digit, on average?",
     right=3,
     choices=[
         (
@@ -991,8 +994,8 @@ source, target = task.pair("538467")
 plots.LanesTable(task, models.run_lanes(model, task, source, target, epsilon=1.0, plant=2))
 
 # %% [markdown]
-# The table labels the forced run *Training*, and the self-fed run *Inference*. You can ignore the
-# lines below the table until you have read the next section.
+# The table labels the forced run *Training*, and the self-fed run *Inference*. The lines below the
+# table count the errors in two ways, which the next section explains.
 #
 # One example can mislead us. So we now plant a 9 at step 2 of every held-out example, unless the
 # true digit there is 9. Then we compare the probability of the true digit at step 3, with and
@@ -1020,11 +1023,9 @@ for name, pairs in {"5 3 8 4 6 7": [(source, target)], f"mean of {len(others)}":
 #
 # On average, the wrong 9 makes the true digit much less likely. This is surprising, because the
 # source contains everything that the model needs. But in training, the previous token was always
-# true. The model learned to use that token to find its position in the source.
+# true. The model learned to use that token to see how much of the source it has already reversed.
 #
-# Try `epsilon = 0.5` in the cell marked `# demo: train`, and run the cells from there again. The 9
-# now does somewhat less harm. Set `epsilon` back to 1, and run the cells once more before you
-# continue.
+# If you train with `epsilon = 0.5` instead, the 9 does somewhat less harm.
 #
 # </details>
 #
@@ -1089,37 +1090,39 @@ for way, forced, own in [
 #
 # Suppose that half of the targets are 3 5, and the other half are 5 3. The source does not say
 # which. Even a perfect model must guess the first digit. After that, it always writes the other
-# digit. In this table the target is 5 3, but the model guesses 3.
+# digit. In this table, its guess is wrong.
 #
 # | | step 1 | step 2 |
 # |---|---|---|
-# | forced | writes 3 ✗ | is fed the true 5, and writes 3 |
+# | target | 5 | 3 |
+# | forced | writes 3 ✗ | is fed the true 5, and writes 3 ✓ |
 # | self-fed | writes 3 ✗ | is fed its own 3, and writes 5 ✗ |
 #
 # The forced run makes fewer errors, because the teacher tells it how the target began. So this
 # perfect model has a gap.
 #
-# How large would such a gap be for our model? We can make a test on which our model is perfect.
+# How large can such a gap be? We do not have a perfect model of reversal, but we can invent a task
+# for which our model is perfect.
 #
-# 1. For each source, the model samples one output. We use these outputs as the targets of the test,
-#    even where they are not the reversed source.
-# 2. We measure the gap on these new targets, with no further training.
+# 1. For each source, our model samples one output, which may contain errors.
+# 2. The invented task is to predict these random outputs.
 #
-# The new targets were drawn with our model's probabilities, so no model could predict them better.
-# In this test, we call our model the **null model**.
+# Our model knows the exact probability of every token in this task, because it drew those tokens
+# itself. So it is a perfect model of the invented task. When we test it on that task, we call it
+# the **null model**.
 
 # %%
-# demo: compare the model with the null model
-for name, each in {"our model": scores, "null model": models.evaluate_null(model, task)}.items():
+# demo: the real task, and the null model's invented task
+for name, each in {"real task": scores, "invented task": models.evaluate_null(model, task)}.items():
     errors = 1 - each.forced_aligned_accuracy
     print(
-        f"{name:10} forced errors {errors:5.1%}, aligned gap {100 * each.aligned_gap:z4.1f} points"
+        f"{name:13} forced errors {errors:5.1%}, aligned gap {100 * each.aligned_gap:z4.1f} points"
     )
 
 # %% [markdown]
-# The new targets are partly random, so even the null model makes errors. Its gap is usually even
-# larger than the gap on the real targets. **A large gap therefore does not prove that errors
-# compound.**
+# The invented targets are partly random, so the null model must guess, as in the 3 5 example. Its
+# gap is usually even larger than the gap on the real task. **A large gap therefore does not prove
+# that errors compound.**
 #
 # ## Four causes of a gap
 #
@@ -1128,7 +1131,7 @@ for name, each in {"our model": scores, "null model": models.evaluate_null(model
 # | cause | what happens | an example |
 # |---|---|---|
 # | 1. A harmless difference | The tokens are right, but they come early or late. Or the output is a different answer that is also right. | right digits that are one step late |
-# | 2. Missing information | The teacher's token tells the model something that it cannot know, or has not learned yet. | the null model's gap |
+# | 2. Missing information | The teacher's token gives information that the model lacks. Either the source does not contain it, or the model has not yet learned to find it there. | the order of 3 and 5 above |
 # | 3. A shortcut | The model relies on the teacher's token, although the source has all the information. | the harm from the planted 9 |
 # | 4. Compounding | An error makes the prefix unfamiliar, so more errors follow. | a car that leaves its usual path (lesson 18) |
 #

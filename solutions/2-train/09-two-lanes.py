@@ -40,15 +40,15 @@ live_lab()
 # %% [markdown]
 # After about 500 updates, press **Pause**. Type 538467 in the text box, and press Enter. Set the
 # slider “plant a mistake at” to 2. The lab replaces the output of step 2 with a wrong token. Then
-# lower ε to 0, and watch the two lanes become the same. When you have finished, move both sliders
-# back.
+# lower ε to 0, and watch the two lanes become the same. When you have finished, set ε to 1 again,
+# and set the other slider to “no step”.
 #
 # The lab also shows the measures below. They come from 200 held-out examples, decoded greedily.
 #
 # | measure | meaning |
 # |---|---|
-# | token accuracy | the fraction of tokens that are right. The lab shows it for a forced run and a self-fed run. *At ε* shows it for the ε that you chose |
-# | accuracy gap | forced accuracy minus self-fed accuracy, in percentage points (pts). Each token is compared with the target token at the same position |
+# | token accuracy | the fraction of tokens that are right. The lab shows three accuracies: forced, self-fed, and with your chosen ε |
+# | accuracy gap | forced accuracy minus self-fed accuracy, counted by position, in percentage points (pts) |
 # | aligned gap | the same difference, after each output is aligned with its target |
 # | exact match | the fraction of self-fed outputs with no error, also called *sequence success* |
 # | recovery | our word for the token accuracy after an output's first error |
@@ -76,8 +76,8 @@ def new_run(epsilon):
 # %% [markdown]
 # ## Experiment 1: where the gap begins
 #
-# Press **Reset**, and train at ε = 1 for 1,000 updates. We will then count the outputs that have no
-# error, first in a forced run and then in a self-fed run.
+# Press **Reset**, train at ε = 1, and pause after about 1,000 updates. We will then count the
+# outputs that have no error, first in a forced run and then in a self-fed run.
 
 # %% forecast="flawless-in-each-lane"
 MultipleChoice(
@@ -118,7 +118,8 @@ for name, outputs in {"forced": forced_outputs, "self-fed": free_outputs}.items(
 
 # %%
 # demo: the steps after the first error
-last, null = record.readings[-1], models.evaluate_null(model, task, held_out)
+last = record.readings[-1]  # `readings` lists the scores that were measured during training
+null = models.evaluate_null(model, task, held_out)
 print(f"aligned gap of our model:      {100 * last.aligned_gap:z.1f} points")
 print(f"aligned gap of the null model: {100 * null.aligned_gap:z.1f} points")
 plots.run_curves(
@@ -146,8 +147,9 @@ plots.run_curves(
 # The figure has two parts, called *panels*. The two lines are closer in the aligned panel, because
 # some right digits only came too early or too late.
 #
-# Do errors compound here? Compare the two aligned gaps that are printed above the figure. The null
-# model of lesson 08 usually has the larger gap, so our model's gap is no evidence of compounding.
+# The self-fed line is much lower. But lesson 08 showed that even a perfect model can have a gap, so
+# this does not prove that errors compound. The two numbers above the figure let you compare: the
+# null model's gap is usually larger than ours.
 #
 # ## Experiment 2: take the teacher away
 #
@@ -182,7 +184,7 @@ MultipleChoice(
 # demo: ε drops from 1 to 0 at update 500
 dropped = new_run(lambda updates: 1.0 if updates < 500 else 0.0).train(750)
 for reading in dropped.readings:
-    if reading.step in (500, 600):
+    if reading.step in (500, 600):  # here `step` counts updates
         print(
             f"update {reading.step}: forced {reading.forced_accuracy:.0%},",
             f"self-fed {reading.self_fed_accuracy:z.0%}; gap {100 * reading.accuracy_gap:z.0f} points",
@@ -207,9 +209,9 @@ plots.run_curves(
 #
 # ## Experiment 3: three ways to train
 #
-# Press **Reset**, and choose **Scheduled sampling**, which lowers ε steadily to 0. Train for 1,000
-# updates. Then do the same with **No teacher**, which keeps ε at 0. Compare both runs with the
-# faint line from experiment 1.
+# Press **Reset**, and press the button **Scheduled sampling**, which lowers ε steadily to 0. Train
+# for 1,000 updates. Then do the same with **No teacher**, which keeps ε at 0. Compare both runs
+# with the faint line from experiment 1.
 
 # %% forecast="what-own-tokens-buy"
 MultipleChoice(
@@ -232,12 +234,12 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# Changing only the seed can change exact match by ten percentage points. The figure therefore shows
-# five *stored runs* of each method, which we trained earlier with different seeds. (To train all
-# the stored runs again, type `course sweep` in a terminal.)
+# Changing only the seed can change exact match by more than ten percentage points. The figure
+# therefore shows five *stored runs* of each method, which we trained earlier with different seeds.
+# (To train all the stored runs again, type `course sweep` in a terminal.)
 #
-# Updates are faster with teacher forcing. In the time of 1,000 updates with no teacher, it can make
-# at least 1,250. So the figure also shows “longer teacher forcing”, which has 1,250 updates.
+# Updates are faster with teacher forcing, so the figure also shows “longer teacher forcing”. It has
+# 1,250 updates, and takes no more time than 1,000 updates with no teacher.
 
 # %%
 plots.presets_verdict()
@@ -246,9 +248,8 @@ plots.presets_verdict()
 # Look at the recovery panel. Models that were fed their own errors in training recover better, even
 # after alignment.
 #
-# But no method has a better self-fed accuracy than “longer teacher forcing”, on average. Scheduled
-# sampling has the lowest exact match here. Lesson 12 tries a schedule that stops at ε = 0.5, and
-# does better.
+# But “longer teacher forcing” has the best self-fed accuracy, on average. Scheduled sampling has
+# the lowest exact match here. Lesson 12 tries a schedule that stops at ε = 0.5, and does better.
 #
 # **So why use a teacher?** Look at the exact match panel. Then look at the next table, which adds
 # three other tasks:
@@ -261,7 +262,7 @@ plots.presets_verdict()
 print("Percentage of outputs that are right: lowest to highest of five stored runs")
 print(f"{'':14}{'teacher forcing':>17}{'no teacher':>14}")
 for name, setup in models.TRIAL.items():
-    ways = [models.finals(setup.under(regime), "success") for regime in ("forced", "self-fed")]
+    ways = [models.finals(setup.under(way), "success") for way in ("forced", "self-fed")]
     with_one, without = (f"{seeds.min():.0%} to {seeds.max():.0%}" for seeds in ways)
     print(f"{name:14}{with_one:>17}{without:>14}")
 
@@ -275,13 +276,14 @@ for name, setup in models.TRIAL.items():
 # 2. **Its updates are faster,** because all the inputs are known in advance. The time that you save
 #    can be used for longer training.
 # 3. **Some tasks need the prefix.** With no teacher, the prefix is often wrong, so a model learns
-#    to ignore it. In reversal this does little harm, because the source alone decides each digit.
-#    In captions and molecules, the next token depends on what the model has already written. On
-#    those tasks, training with no teacher fails almost completely. Lesson 12 shows why.
+#    to ignore it. Reversal can still be learned in this way, because the source alone decides each
+#    digit. In captions and molecules, the next token depends on what the model has already written.
+#    On those tasks, training with no teacher fails almost completely. Lesson 12 shows why.
 #
-# Go back to the lab, and find the accuracy labelled “At ε”. Below it is a gap, which is that
-# accuracy minus the self-fed accuracy. **This gap can mislead you.** Pause training, and drag ε
-# to 0. The gap becomes zero, because both runs are now self-fed. But the model has not improved.
+# Go back to the lab, and find the accuracy labelled “At ε”. The small number under it says how far
+# it is above the self-fed accuracy. **This difference can mislead you.** Pause training, and drag ε
+# to 0. The difference becomes zero, because both runs are now self-fed. But the model has not
+# improved.
 #
 # ## Another task, or your own
 #
@@ -291,9 +293,9 @@ for name, setup in models.TRIAL.items():
 # appears, another 1 must appear later, as in `C1CCCC1`. Press **Next example** several times, and
 # read the inference lane. **Does the model follow these rules when it is trained with no teacher?**
 #
-# To try your own task, press **Upload pairs** and choose a CSV file with at least a thousand lines.
-# Each line holds a source and its target, such as `3 March 2021,2021-03-03`. Train with and without
-# a teacher, and compare the exact match.
+# If you have data of your own, press **Upload pairs** and choose a CSV file with at least a
+# thousand lines. Each line holds a source and its target, such as `3 March 2021,2021-03-03`. Train
+# with and without a teacher, and compare the exact match.
 #
 # ## Write the measures
 #

@@ -28,9 +28,10 @@ from course_utils.models.tokens import END
 # %% [markdown]
 # ## From letters to sounds
 #
-# Our data is the CMU Pronouncing Dictionary of American English. It writes each word as a list of
-# sounds, called **phonemes**. For example, "tough" is T AH F. AH is the vowel in "cup", and IY is
-# the vowel in "see". Many of its words are names, so some will look strange.
+# Our data is the Pronouncing Dictionary of American English from Carnegie Mellon University (CMU).
+# It writes each word as a list of sounds, called **phonemes**. For example, "tough" is T AH F. AH
+# is the vowel in "cup", and IY is the vowel in "see". Many of its words are names, so some will
+# look strange.
 
 # %%
 # demo: load the dictionary
@@ -63,8 +64,8 @@ for word in ("though", "through", "tough", "teacher"):
 #    the **context vector** $c_t$. Unlike the context of lesson 08, it changes at every step. The
 #    logits are computed from $c_t$ and $h_t$.
 #
-# Papers call $h_t$ the *query*. They call the vectors $m_i$ *keys* when they are used for the
-# scores, and *values* when they are averaged.
+# Papers call $h_t$ the *query*. In the scores, the vectors $m_i$ are called *keys*. In the weighted
+# mean, the same vectors are called *values*.
 #
 # The next cell computes attention for three letters. `m @ h` gives the dot product of each row of
 # `m` with `h`. **Change `h` so that the last letter gets the most attention.**
@@ -102,8 +103,8 @@ def train_and_score(task, updates, seed=0):
 model, scores = train_and_score(task, updates=1000)
 
 # %% [markdown]
-# Type an English word, and press Enter. Each column of the picture shows the attention weights of
-# one self-fed step. **When the model makes an error, is it looking at the right letter?**
+# Type a long English word, and press Enter. Each column of the picture shows the attention weights
+# of one self-fed step. **When the model makes an error, is it looking at the right letter?**
 
 # %%
 # demo: pronounce any word
@@ -113,8 +114,8 @@ word_lab(model, task)
 # ## Perplexity, and what the model says
 #
 # A perplexity of 1 is perfect. A model that gives every phoneme the same probability would score
-# about 40. The training cell printed our model's perplexity on 500 held-out words. Its forced token
-# accuracy is about 90%.
+# about 40. Our model's perplexity is about 1.5. You will see below that its forced token accuracy
+# is about 90%.
 
 # %% forecast="words-wholly-right"
 MultipleChoice(
@@ -145,13 +146,13 @@ MultipleChoice(
 # number of edits that an output needs. A *3-gram* is three tokens in a row.
 
 # %%
-# demo: forced and free-running scores
+# demo: forced and self-fed scores
 final = models.evaluate(model, task)
 true_length = np.mean([len(target) - 1 for _, target in task.held_out.pairs()])
-print("Teacher-forced")
+print("Forced")
 print(f"  perplexity                {final.perplexity:.2f}")
 print(f"  token accuracy            {final.forced_accuracy:.1%}")
-print("Free-running")
+print("Self-fed")
 print(f"  token accuracy            {final.self_fed_accuracy:.1%}")
 print(f"  aligned accuracy          {final.self_fed_aligned_accuracy:z.1%}")
 print(f"  exact match               {final.success:.1%}")
@@ -166,8 +167,7 @@ print(
 )
 
 # %% [markdown]
-# The first two numbers come from a forced run. The free-running (self-fed) numbers describe what a
-# user would get.
+# The self-fed numbers describe what a user would get.
 #
 # **About three quarters of the accuracy gap disappears when the outputs are aligned.** That part of
 # the gap is a harmless difference, which is cause 1 in lesson 08. The remaining gap is about as
@@ -259,20 +259,17 @@ Exercise(
 
 # %% [markdown]
 # To compute the edit distance, we first compare the beginnings of the two lists. Let $d(i, j)$ be
-# the edit distance between the first $i$ output tokens and the first $j$ target tokens. If we take
-# no tokens from one list, each token from the other list needs one edit. So $d(i, 0) = i$ and
-# $d(0, j) = j$.
+# the edit distance between the first $i$ output tokens and the first $j$ target tokens. To turn $i$
+# tokens into an empty list, we delete them all, so $d(i, 0) = i$. In the same way, $d(0, j) = j$.
 #
 # Otherwise, we take the cheapest of three choices:
 #
 # - Delete output token $i$. The total cost is $d(i-1, j) + 1$.
 # - Insert target token $j$. The total cost is $d(i, j-1) + 1$.
-# - Replace output token $i$ with target token $j$, unless they are already equal. The total cost is
-#   $d(i-1, j-1) + c$. Here $c$ is 0 if the two tokens are equal, and 1 if they differ.
+# - Put output token $i$ opposite target token $j$. If they are equal, the total cost is
+#   $d(i-1, j-1)$. If they differ, we need one substitution, so the total cost is $d(i-1, j-1) + 1$.
 #
-# As one formula:
-#
-# $$d(i, j) = \min\big(\,d(i-1, j) + 1,\;\; d(i, j-1) + 1,\;\; d(i-1, j-1) + c\,\big)$$
+# Fill a table of $d(i, j)$, row by row. Its last entry is the edit distance of the whole lists.
 #
 # ### Exercise: edit distance
 #
@@ -500,10 +497,10 @@ plots.by_position(forced, self_fed, outputs, targets)
 # The forced line is our baseline. It shows how hard each step is when the prefix is true. Late
 # steps are easy, and their target is often just the end token.
 #
-# By position, the self-fed line rises far above the baseline, as if errors were compounding. The third
-# line, *aligned*, counts edits in the same outputs. It stays much closer to the baseline. Most
-# of the rise therefore comes from right sounds that are in the wrong position, because an earlier
-# sound was left out or added.
+# By position, the self-fed line rises far above the baseline, as if errors were compounding. The
+# figure also has a line marked *aligned*, which shows how often each token of the target needs an
+# edit. It stays much closer to the baseline. Most of the rise therefore comes from right sounds
+# that are in the wrong position, because an earlier sound was left out or added.
 #
 # Next we group the words by length. The left panel shows the share of words with an error. The right
 # panel shows the edits per phoneme.
@@ -633,9 +630,9 @@ plots.validation_curves({"40,000 words": scores, "1,000 words": scarce_scores})
 # <details><summary>So should validation be teacher-forced?</summary>
 #
 # Partly. With 40,000 words, the two measures fall together, so perplexity is a useful guide. With
-# 1,000 words, the perplexity rises, but the outputs do not get worse. The model makes about the
-# same errors as before. It only becomes more confident about those errors, and this raises the
-# perplexity.
+# 1,000 words, the perplexity rises, although the outputs do not get worse. The model makes about as
+# many errors as before. But at each error it now gives the true token a much lower probability, and
+# this raises the perplexity.
 #
 # Keep measuring perplexity, because it reveals both overfitting and too little training. But it
 # does not tell you how many words are right. You should also **decode some held-out examples, with your

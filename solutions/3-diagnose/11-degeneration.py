@@ -7,8 +7,7 @@
 # failures are called **degeneration**. You will see all three, and test whether exposure bias
 # causes them. The lesson takes about <!--time 11-->85 minutes<!---->.
 #
-# Cells marked `# demo` use a model trained here, so your numbers may differ a little. *Stored runs*
-# were made earlier with the same code.
+# Cells marked `# demo` train a model here, so your numbers may differ a little.
 
 # %%
 from textwrap import fill
@@ -65,9 +64,8 @@ MultipleChoice(
 # of the first $t$ steps, so its chance of being wrong is roughly $s \times t$.
 #
 # Now add up these chances for an output of $T$ steps. The sum $1 + 2 + \dots + T$ is about
-# $T^2 / 2$, so we expect roughly $s \times T^2 / 2$ errors. (This estimate is too high for long
-# outputs. It gives 50 errors for the forecast above.) Accumulation alone gives only $s \times T$
-# errors.
+# $T^2 / 2$, so we expect roughly $s \times T^2 / 2$ errors. (For long outputs, the exact number is
+# somewhat lower.) Accumulation alone gives only $s \times T$ errors.
 #
 # Ross and Bagnell (2010) studied models trained on true prefixes. In the worst case, the number of
 # errors grows like $T^2$. This result is the **quadratic bound**.
@@ -196,7 +194,7 @@ Exercise(
 # |---|---|
 # | Letters are atoms. Neighbouring atoms are joined by a *bond*. `=` counts as two bonds, and `#` as three. | `CCO` is a chain of three atoms |
 # | Brackets hold a side branch, and must be closed. | In `CC(N)O`, both N and O are joined to the second C |
-# | A digit opens a ring, and the same digit must close it later. | `C1CCCCC1` is a ring of six atoms |
+# | Digits come in pairs. The two atoms with the same digit are joined, which makes a *ring*. The first digit opens the ring, and the second closes it. | `C1CCCCC1` is a ring of six atoms |
 # | Each atom has a maximum number of bonds: 4 for C, 3 for N, 2 for O, 6 for S, and 1 for F, Cl and Br. | `CO(C)C` gives O too many bonds |
 #
 # We train on real molecules from the US National Cancer Institute. The chemistry library rdkit
@@ -381,9 +379,9 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# The left panel shows one sentence, and the right panel shows the mean of twelve. As a **control**
-# (a run for comparison), the model reads *different* sentences instead of copies. **After how many
-# copies is another copy almost certain?**
+# The left panel shows the probability of each token in one sentence. The right panel shows the mean
+# probability in twelve sentences. As a **control** (a run for comparison), the model reads
+# *different* sentences instead of copies. **After how many copies is another copy almost certain?**
 
 # %%
 explore(plots.repetition, copies=slider("earlier copies", 0, 0, 5, 1))
@@ -551,7 +549,7 @@ Exercise(
 # **hallucination**.
 #
 # This model has no attention, so it reads the scene once and must then remember it. **Look at
-# several scenes. Is its grammar ever wrong?**
+# several scenes. Which is wrong more often, the grammar or the objects?**
 
 # %%
 # demo: about ten seconds
@@ -570,9 +568,9 @@ def caption(scene):
 explore(caption, scene=slider("scene", 4, 0, 49, 1))
 
 # %% [markdown]
-# We now count the hallucinations at each phrase, in scenes with six objects. Late phrases might
-# simply be harder, whatever the prefix is. So in the control, the model writes each phrase after a
-# true prefix.
+# The grammar is nearly always right, but the objects are often wrong. We now count the
+# hallucinations at each phrase, in scenes with six objects. Late phrases might simply be harder,
+# whatever the prefix is. So in the control, the model writes each phrase after a true prefix.
 
 # %% forecast="drift-control"
 MultipleChoice(
@@ -603,12 +601,13 @@ plots.drift_by_place()
 # does harm. The other two lines test whether *errors* cause that harm.
 #
 # For the purple line, we plant one hallucination at the start of a true prefix. The planted error
-# changes little until the sixth phrase. There, the purple line is far above the control. So one
-# error can lead to another.
+# changes little until the sixth phrase. There, the control falls, but the purple line does not. So
+# one error can lead to another.
 #
-# For the green line, the prefix has no errors, but the model chooses the order of the objects. In
-# the middle of the caption, this line is also above the control. So part of the harm comes from the
-# order, and not from errors.
+# For the green line, the model builds its own prefix, but it may choose only from the real objects
+# that it has not yet named. So this prefix has the model's order, and no errors. In the middle of
+# the caption, this line is also above the control. So part of the harm comes from the order, and
+# not from errors.
 #
 # Why does the planted error matter? It may make the prefix unfamiliar, which is compounding. Or the
 # model may work out the sixth object from the first five, instead of remembering the scene. That
@@ -648,8 +647,8 @@ for times, name in (("1", "once"), ("2", "twice")):
 
 # %% [markdown]
 # After a repeat, the model does not loop, but it leaves something out. It seems to stop after six
-# phrases, even if two of them are the same. In training, the number of phrases always showed when
-# to stop, so the model learned to rely on that number. This is another shortcut.
+# phrases, even if two of them are the same. In training, a scene with six objects always had six
+# phrases, so the model could learn to stop by counting. This is another shortcut.
 #
 # ## What perplexity sees
 #
@@ -716,12 +715,11 @@ print(
 plots.severity()
 
 # %% [markdown]
-# The filled dots show that the aligned gap grows with longer words. It shrinks with a wider model
-# or more data.
+# The gap grows with longer words, especially when we count by position. It shrinks with a wider
+# model or more data.
 #
 # These gaps do not prove that errors compound, because even a perfect model can have a gap. The
-# line above the figure compares one of these models with its null model (lesson 08). Their gaps are
-# about equal.
+# numbers printed above the figure show that the null model (lesson 08) has about the same gap.
 #
 # The fourth panel does not prove compounding either. Molecules with more open rings and brackets
 # are also longer, so accumulation could explain the result.

@@ -117,8 +117,7 @@ print(f"expected loss at step 2, self-fed: {costs @ [0.5, 0.5]:.3f}")
 #
 # This model cannot be improved, but it has a large gap. The teacher's token tells it how the
 # reference began, which no model could know by itself. The cause of the gap is **missing
-# information**. The model could close this gap by ignoring its first token, but then its outputs
-# would not match the data.
+# information**.
 #
 # </details>
 #
@@ -250,7 +249,7 @@ MultipleChoice(
 # The target can be 1 only in the second case. That case has probability 1 − ε, and then the target
 # is 1 half of the time. So the target is 1 with probability (1 − ε) / 2.
 #
-# The best model gives each token its true probability, as the next cell confirms. So
+# The loss is lowest when the model gives 1 exactly this probability, as the next cell confirms. So
 # $q(1 \mid 0) = (1 - ε) / 2$. The same reasoning gives $q(0 \mid 1) = (1 - ε) / 2$.
 #
 # </details>
@@ -571,9 +570,10 @@ plots.verdict("molecules")
 # position. Such an output often matches many tokens of the reference. A right caption can match
 # fewer tokens, because it may use a different order.
 #
-# **If each source has one right answer,** the source decides the next token, so the model needs its
-# prefix less. Scheduled sampling improved recovery clearly on reversal, and very slightly on
-# pronunciation. But with this schedule, it did not give clearly fewer edits or more right outputs.
+# **If each source has one right answer,** as in reversal and pronunciation, the model can find the
+# next token without trusting its prefix. Scheduled sampling improved recovery clearly on reversal,
+# and very slightly on pronunciation. But with this schedule, it did not give clearly fewer edits or
+# more right outputs.
 #
 # **If a source has many right answers,** the model needs its prefix to know which output it is
 # writing. Suppose that the reference is "red star and blue circle". The model begins "blue circle
@@ -719,9 +719,9 @@ plots.verdict(mine.task, yours=models.run(mine))
 # <details><summary>Compare with what you found</summary>
 #
 # With `floor=0.9`, scheduled sampling usually gets more reversals right than teacher forcing. So
-# the schedule matters, and feeding only a few of the model's own tokens can help. But its updates
-# are slower. Teacher forcing does about as well with 1,250 updates, which you can try with
-# `floor=1` and `steps=1250`.
+# the schedule matters, and feeding only a few of the model's own tokens can help. But scheduled
+# sampling takes more time than teacher forcing. Over ten seeds, teacher forcing did about as well
+# when we gave it 1,250 updates. You can try that with `floor=1` and `steps=1250`.
 #
 # </details>
 #
@@ -756,10 +756,8 @@ MultipleChoice(
 plots.remedies()
 
 # %% [markdown]
-# Scheduled sampling is only one way for a model to learn from its own outputs. [Lesson
-# 18](../4-cure/18-ask-the-expert.ipynb) chooses targets that fit the caption model's own prefixes.
-# [Lesson 19](../4-cure/19-reward.ipynb) trains the molecule model on its own samples. Both methods
-# avoid the harm that you saw here.
+# Lessons [18](../4-cure/18-ask-the-expert.ipynb) and [19](../4-cure/19-reward.ipynb) show safer
+# ways to train a model on its own outputs.
 #
 # ### Written answer: advise a colleague
 #

@@ -27,14 +27,16 @@ from course_utils.assess.observing import ids_from, must_not_overwrite
 #
 # An RNN carries a hidden state from step to step, but a transformer does not. Instead, each step
 # uses attention (lesson 10) to read the inputs of other steps. This is called **self-attention**.
-# Our transformer has no encoder. We put the source in front of the other inputs, where it is called
-# the **prompt**. Every step can read the whole prompt, but the figures do not show it.
+# Our transformer has no encoder. It reads the source first, and then continues with the output. A
+# source that is given in this way is called a **prompt**. The figures do not show the prompt.
 #
 # In training, the teacher supplies all the inputs in advance, so all the steps can be computed at
 # once. At inference, each input is the previous output, so even a transformer must write one token
 # at a time.
 #
-# The next cell applies the two lines of code to the sounds of the word "teacher".
+# Two lines of code prepare such a training example. The first line shifts the targets. The second
+# line makes a table, the *causal mask*, which says what each step may read. Here they are, for the
+# sounds of the word "teacher".
 
 # %%
 words = models.Pronunciation()
@@ -51,10 +53,10 @@ print("targets:", *(f"{sound:8}" for sound in sounds(target)))
 # %% [markdown]
 # **The shift** feeds each step the true previous token. This is teacher forcing, with ε = 1.
 #
-# **The causal mask** stops a step from reading later inputs. It is a table with a row for each step
-# and a column for each input. An entry is true if that step may read that input. The method `tril`
-# keeps the lower triangle of the table, so row $t$ is true only up to column $t$. An LSTM needs no
-# mask, because it reads its inputs in order.
+# **The causal mask** stops a step from reading later inputs. It has a row for each step and a
+# column for each input. An entry is true if that step may read that input. The method `tril` keeps
+# the lower triangle of the table, so row $t$ is true only up to column $t$. An LSTM needs no mask,
+# because it reads its inputs in order.
 #
 # First switch off only the shift. Then switch off only the mask. **Are the targets still hidden in
 # each case?**
@@ -266,9 +268,9 @@ compare(unmasked)
 # ### Exercise: the shift in a chat model
 #
 # *Code · 15 minutes · 2 points.* A chat model is trained on a 1-D tensor `tokens`, which holds a
-# prompt and then a reply. The prompt has `prompt_length` tokens (at least one). The model is fed
-# `tokens` unchanged, so the target of position $t$ is `tokens[t + 1]`. We score only the targets
-# that are part of the reply.
+# prompt and then a reply. The prompt has `prompt_length` tokens (at least one). This time we shift
+# the targets instead of the inputs. Position $t$ is fed `tokens[t]`, and its target is
+# `tokens[t + 1]`. We score only the targets that are part of the reply.
 #
 # Write `reply_labels`, which returns these targets in a new tensor of the same length. Put −100 at
 # every position that has no target or is not scored, because `cross_entropy` skips that value. Do
@@ -433,9 +435,9 @@ explore(agreement, passes=slider("guessing passes", 1, 1, 8, 1))
 # Four passes are always enough. The first input is the start token, so it always matches. Each pass
 # makes at least one more input match.
 #
-# With one guessing pass, every guess comes from a *true* prefix. The guesses can be wrong, but one
-# wrong guess never affects the next guess. At inference, one error often causes the next. So **two
-# passes do not show the model the chains of errors that it will meet at inference.**
+# The usual method guesses only once, so every guess comes from a *true* prefix. The guesses can be
+# wrong, but one wrong guess never affects the next guess. At inference, one error often causes the
+# next. So **this method never trains the model on such chains of errors.**
 #
 # </details>
 #
@@ -567,8 +569,8 @@ Exercise(
 #
 # Can teacher forcing make a simple task hard to learn? Bachmann and Nagarajan (2024) found such a
 # task. Look at the picture below. The numbered circles are called *nodes*, and a link between two
-# nodes is called an *edge*. Several chains of nodes start from one centre, so we call the shape a
-# **star**. Each chain is an **arm**.
+# nodes is called an *edge*. Chains of nodes start from one centre. We call each chain an **arm**,
+# and the whole shape a **star**. Our stars have only two arms.
 #
 # The source lists all the edges in random order. It then names the centre and a goal node. The
 # model must write the path from the centre to the goal.
@@ -616,8 +618,8 @@ explore(
 #
 # Ordinary training works with arms of two edges. With longer arms, the model guesses at step 2, so
 # half of its paths are wrong. Its forced token accuracy still looks good, because the later steps
-# are easy. Once the teacher has given it a node on the correct arm, it only has to find that node's
-# neighbour.
+# are easy. At step 3, the teacher feeds the model a node on the correct arm. After that, the model
+# only has to follow that arm.
 #
 # Both changes help. A backwards path has no hard step, because the model never has to choose an
 # arm. With blanks, the model cannot read the previous node. So it must learn to follow the edges
@@ -626,7 +628,8 @@ explore(
 # </details>
 #
 # We chose these arm lengths because they show the failure clearly. Would training four times as
-# long help? The next figure compares longer training with the two changes.
+# long help? The next figure compares longer training with the two changes. (Backwards paths are so
+# easy that we trained them for less time.)
 
 # %%
 plots.comparison("star")

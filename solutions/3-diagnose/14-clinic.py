@@ -34,14 +34,13 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 #
 # Suppose that a model's owner reports a high accuracy for its generated outputs. Measure the
 # self-fed accuracy yourself, and compare it with the reported accuracy. If the reported accuracy
-# equals the *forced* accuracy instead, the evaluation is feeding the model true tokens. If the
-# reported accuracy is even higher than the forced accuracy, the evaluation counts something extra,
-# such as padding.
+# equals the *forced* accuracy instead, the owner has measured the forced path by mistake. If it is
+# even higher than the forced accuracy, the owner has counted something extra, such as padding.
 #
 # ### Exercise: take the padding out
 #
 # *By hand · 4 minutes · 1 point.* A batch has 80 positions, of which 30 hold real tokens. The
-# others hold padding. An evaluation scores all 80 positions, counts all the padding as right, and
+# others hold padding. A program scores all 80 positions, counts all the padding as right, and
 # reports 85%. Set `real_accuracy` to the accuracy on the real tokens, as a number between 0 and 1.
 
 # %% answer="real_accuracy"
@@ -138,19 +137,17 @@ MultipleChoice(
 #
 # Here are three more signs of a bug in the forced path.
 #
-# - Each row predicts the token that comes *after* its target. This means that the targets were
-#   shifted twice.
-# - The loss stays the same when you give the model the wrong source. This means that the source
-#   never reaches the decoder.
-# - The model does not predict the end token in any example. This means that the end token was left
-#   out of the training loss.
+# - If row $t$ predicts `target[t + 1]` instead of `target[t]`, the targets were shifted twice.
+# - If the loss stays the same when you give the model the wrong source, the source never reaches
+#   the decoder.
+# - If the model never predicts the end token, that token was left out of the training loss.
 #
 # ### Exercise: catch it peeking
 #
 # *Code · 15 minutes · 2 points.* Write `peeks`. Here there is no source. `score(target)` takes a
-# numpy array of token ids, and returns an array with one row for each token. Add 1 to the token id
-# at index `t`. Work out which rows must not depend on that token. Return `True` if any of them
-# changes.
+# numpy array of token ids, and returns an array with one row for each token. Make a copy of
+# `target`, and add 1 to the token id at index `t`. Return `True` if this changes a row that is not
+# allowed to see that token.
 
 
 # %% answer="peeks"
@@ -272,7 +269,7 @@ Exercise(
 # | at the first token | the start token, other special tokens, and how the source is prepared |
 # | from the second token on | what the loop carries from step to step, such as the hidden state |
 # | always at the same length, or at the end token | the limits on length |
-# | where the right output repeats some earlier tokens | a setting that forbids repeats |
+# | where the forced path repeats some earlier tokens | options of the serving path that forbid repeats |
 #
 # ## Question 4: does the model get worse on its own tokens?
 #
@@ -288,8 +285,8 @@ Exercise(
 # use different words from the reference.
 #
 # The function `diagnose` asks questions 2, 3 and 4. We try it on a model with a correct harness.
-# The model reads digits, and writes the last digit of the sum so far. For 3 7 1 9, the sums are 3,
-# 10, 11 and 20, so the target is 3 0 1 0.
+# Its task is to add up digits. For the source 3 7 1 9, the running sums are 3, 10, 11 and 20. The
+# target is the last digit of each sum: 3 0 1 0.
 #
 # The model has learned to add the next source digit to the digit that it is fed. After one error,
 # its later digits are therefore wrong too.
@@ -316,15 +313,16 @@ MultipleChoice(
 
 # %% [markdown]
 # The next cell takes about fifteen seconds. It gives `diagnose` a list of held-out **pairs**. Each
-# pair is a source and its target. Read the report in this order.
+# pair is a source and its target. `eos` is the id of the end token, and `decode` turns ids into
+# text. Read the report in this order.
 #
 # 1. The first line is the conclusion, which we call the **verdict**.
 # 2. *Found* says what is wrong, and what to do.
 # 3. *Measured* gives the numbers. A gap of 22 ± 4 points is probably between 18 and 26.
 # 4. Some wrong outputs follow. Look at the digits after the first wrong digit.
 #
-# The report ends with a plot. Its solid line is the control. Each dashed line is one run of the
-# probe.
+# The report ends with a plot. Its solid line is the control. Each dashed line is the probe with a
+# different $k$.
 
 # %%
 # demo: trains a model
@@ -332,8 +330,6 @@ known = models.ExposureBias(seed=0)
 diagnose(known.score, known.generate, known.pairs, eos=models.END, decode=known.decode)
 
 # %% [markdown]
-# Always pass the id of the end token as `eos`. The function passed as `decode` turns ids into text.
-#
 # There are six possible verdicts.
 #
 # | verdict | meaning |
@@ -495,8 +491,8 @@ patients = models.deal(3)
 clinic(patients)
 
 # %% [markdown]
-# You can also run your own tests in a new cell. Each item of `patients` has `score`, `generate` and
-# `pairs`.
+# You can also run your own tests in a new cell. For example, take a source and a target from
+# `patients[0].pairs`, and call `patients[0].score(source, target)`.
 #
 # ### Written answer: a second opinion
 #
@@ -520,9 +516,8 @@ clinic(patients)
 # You can diagnose any model if you write its two paths. Our example is DistilGPT-2 from Hugging
 # Face, a website that shares trained models.
 #
-# This part is optional. It needs a download of about 350 MB and nearly 1 GB of memory, so it cannot
-# run on the free online service Binder. On your own computer, first run `%pip install transformers`
-# in a new cell.
+# This part is optional. It needs a download of about 350 MB and nearly 1 GB of memory. First run
+# `%pip install transformers` in a new cell.
 
 # %%
 # demo: prints a message and skips this part if the model cannot be loaded
@@ -553,10 +548,13 @@ if gpt:
         print(f"{prompt} → {output!r}")
 
 # %% [markdown]
+# After 77, the model keeps counting from the wrong number. After "cat", it loops. It does not
+# return to the true list in either case.
+#
 # The probe needs a task with one right output. So we let the model count, and stop it when it
 # writes the number 20. The token for "20" takes the place of the end token. In `score`, the slice
-# `[:-1]` is the shift. The argument `logits_to_keep` keeps only the last rows, which are those that
-# predict the target.
+# `[:-1]` is the shift. This model also returns rows of logits for the source, and `logits_to_keep`
+# removes those rows.
 
 
 # %%

@@ -925,8 +925,7 @@ Exercise(
 # ## Your model's two gaps
 #
 # The training loss is measured with teacher forcing. To see how the model does alone, we also need
-# a self-fed run, in which the decoder reads its own tokens. The **loss gap** is the self-fed loss
-# minus the forced loss. The **accuracy gap** is the forced accuracy minus the self-fed accuracy.
+# a self-fed run, in which the decoder reads its own tokens.
 
 
 # %%
@@ -990,7 +989,7 @@ for updates in course.progress(range(25, 501, 25)):
 plots.two_gaps(history)
 
 # %% [markdown]
-# The shaded bands show your model's two gaps.
+# The shaded bands show your model's loss gap and accuracy gap.
 #
 # The next figure shows the accuracy at each step of the output. Move the slider through training.
 # **At which step are the two runs always equal, and why? Is the gap widest when the model is
@@ -1008,18 +1007,16 @@ explore(
 #
 # At step 1, both runs are fed the start token, so they cannot differ.
 #
-# The untrained model is the worst, but it has almost no gap, because it cannot use true prefixes
-# yet. The gap is widest a little later, when the model mainly uses the previous letter to guess the
-# next letter. A wrong previous letter then does the most harm.
+# The untrained model is the worst, but it has almost no gap, because it guesses equally badly after
+# any prefix. The gap is widest a little later, when the model mainly uses the previous letter to
+# guess the next letter. A wrong previous letter then does the most harm.
 #
 # Few targets reach the last steps, so the values there are unreliable.
 #
 # </details>
 #
 # One missing letter moves all the later letters to wrong positions. How much of the gap is caused
-# in this way? To find out, we **align** each output with its target: we count only the insertions,
-# deletions and substitutions that would correct the output. The cell prints the gaps in percentage
-# points.
+# in this way? To find out, we align each output with its target, as in lesson 08.
 
 
 # %%
@@ -1046,9 +1043,9 @@ print(f"\ngap by position {100 * by_position:z.1f} points, aligned {100 * aligne
 # %% [markdown]
 # <details><summary>What it means</summary>
 #
-# The usual error is one letter too many or too few. The later letters are right, but in the wrong
-# positions. After alignment, little of the gap is left. This is cause 1 of lesson 08, a harmless
-# difference. A cure for exposure bias would have little to fix here.
+# The usual error is one letter too many or too few. Any later letters, and the end token, are then
+# in the wrong positions. After alignment, little of the gap is left. This is cause 1 of lesson 08,
+# a harmless difference. A cure for exposure bias would have little to fix here.
 #
 # </details>
 #

@@ -170,9 +170,9 @@ Exercise(
 #
 # *Code · 39 minutes · 3 points.* Write `beam_search`. A prefix is a string with one character for
 # each token. Start from the empty prefix, `""`. `next_p(prefix)` returns a dictionary of next
-# tokens and their probabilities, like one line of `tree`. A prefix that ends in `"."` is finished,
-# so never pass it to `next_p`. After `steps` steps, return the beam as a list of strings, with the
-# likeliest first.
+# tokens and their probabilities, such as `{"A": 0.8, ".": 0.2}`. No two candidates have the same
+# score. A prefix that ends in `"."` is finished, so never pass it to `next_p`. After `steps` steps,
+# return the beam as a list of strings, with the likeliest first.
 
 
 # %% answer="beam_search"
@@ -829,9 +829,8 @@ Exercise(
 
 # %% [markdown]
 # Try both settings on the molecule model. A sample is **valid** if it describes a possible
-# molecule. A valid sample is **novel** if its molecule is neither in the training data nor in an
-# earlier sample. **Can you make 95% of the samples valid? Which settings give the most novel
-# samples?**
+# molecule. A valid sample is **novel** if it is not in the training data, and we have not sampled
+# it before. **Can you make 95% of the samples valid? Which settings give the most novel samples?**
 
 
 # %%
@@ -1117,8 +1116,8 @@ for name, outputs in {"careful": scenes, "mimic": [spoil(each) for each in refer
 # now proposes 500. In four or five sentences, explain why the outputs became shorter. Say what you
 # would measure to confirm your explanation, and what you would try.
 #
-# *Rubric.* One point for explaining why a better search gives shorter outputs. One point for a
-# measurement that separates search errors from model errors, together with a suitable fix.
+# *Rubric.* One point for explaining why a better search gives shorter outputs. For the second
+# point, give a measurement that separates search errors from model errors, and suggest a fix.
 
 # %% [markdown] written="wider_beam" points=2
 # Every token lowers an output's probability, so the model may prefer a translation that stops

@@ -26,9 +26,9 @@ from course_utils.assess.observing import trainable_loss
 # %% [markdown]
 # ## A wave
 #
-# Imagine a water wave in a channel that forms a circle. A **frame** holds the wave's height at 48
-# places around the circle, at one moment. A **simulator** computes each next frame from the
-# Kuramoto–Sivashinsky equation, which you do not need to know.
+# Imagine waves on a ring of water. A **frame** holds the height of the water at 48 places around
+# the ring, at one moment. A **simulator** computes each next frame from the Kuramoto–Sivashinsky
+# equation, which you do not need to know.
 #
 # The wave is **chaotic**: any small difference grows, so every prediction eventually moves away
 # from the true wave. A good prediction stays close for a while, and afterwards still looks like a
@@ -249,9 +249,9 @@ explore(helped, epsilon=slider("ε", 0.0, 0, 0.2), wave=slider("wave", 0, 0, 31,
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# The answer depends on the wave and on your model. At ε = 0.2, most rollouts stay in bounds, and
-# ε = 0.1 is often enough. Errors need dozens of frames to grow, and each true frame removes all the
-# earlier errors. Validation at ε = 0.2 would therefore hide nearly all of the fault.
+# The answer depends on the wave and on your model. At ε = 0.2, most rollouts stay in bounds, and ε
+# = 0.1 is often enough. Errors need dozens of frames to grow, and each true frame removes all the
+# earlier errors. Validation at ε = 0.2 would therefore hardly show that the model blows up.
 #
 # </details>
 #
@@ -282,9 +282,10 @@ MultipleChoice(
 plots.safety_over_training()
 
 # %% [markdown]
-# Training keeps reducing the one-step error. But if an input *already contains an error*, the model
-# makes that error larger. Teacher forcing never trains the model on inputs with errors. This is
-# **compounding** (cause 4 of lesson 08): one error leads to more errors.
+# Training keeps reducing the one-step error. Only one of the five models keeps many rollouts in
+# bounds, and that model gets worse again. If an input *already contains an error*, these models
+# usually make that error larger. Teacher forcing never trains the model on inputs with errors. This
+# is **compounding** (cause 4 of lesson 08): one error leads to more errors.
 #
 # ## Cure 1: noise on the inputs
 #
@@ -636,7 +637,8 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # With noise, the one-step error is a little *larger*, because the model also tries to remove noise
 # from clean frames. If you chose a model by that error, you would reject this cure.
 #
-# The result of `rollout_loss` depends greatly on the seed. Try adding `seed=1` after `updates=350`.
+# The result of `rollout_loss` depends greatly on the seed. Set `cure` to `"rollout"`, and then try
+# adding `seed=1` after `updates=350`.
 #
 # ## Cure 3: ask the simulator
 #
@@ -649,13 +651,13 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # - We can give the model's *own* frame to the simulator, and use the simulator's next frame. This
 #   target is **relabelled**. This method is called DAgger (lesson 18).
 #
-# The next figure compares the three cures with a baseline, labelled *longer training*. This
-# baseline has 1,500 updates of teacher forcing, like your first model, so it takes about as long as
-# the cures. Each dot is one stored run. We chose the settings of the cures before we made these
+# The next figure compares the three cures with teacher forcing. All the methods get about the same
+# training time. Each dot is one stored run. We chose the settings of the cures before we made these
 # runs.
 #
 # The left panel shows how many rollouts stay in bounds. A wave that stops moving also stays in
-# bounds, so the middle panel shows how much the wave still moves at the end of a rollout.
+# bounds, so the middle panel shows how much the wave still moves at the end. Runs that always blow
+# up have no dot there.
 
 # %%
 plots.comparison("waves")
@@ -675,10 +677,11 @@ plots.comparison("waves")
 #
 # </details>
 #
-# The sliders below choose among stored models. In training, ε fell from 1 to the value on the first
-# slider. The second slider sets the amount of noise in training. The figure shows a rollout of the
-# chosen model. It also counts the *good frames*, which are the frames before the error reaches 0.5.
-# **Which settings keep all the rollouts in bounds? How much noise gives the most good frames?**
+# The sliders below choose among stored models. They were trained with scheduled sampling, and the
+# first slider sets the final ε. The second slider sets the amount of noise in training. The figure
+# shows a rollout of the chosen model. It also counts the *good frames*, which are the frames before
+# the error reaches 0.5. **Which settings keep all the rollouts in bounds? How much noise gives the
+# most good frames?**
 
 
 # %%
@@ -714,8 +717,8 @@ explore(
 # what is wrong with this way of choosing, and how you would choose.
 #
 # *Rubric.* One point for saying what the error one hour ahead cannot show, and why noise raises
-# that error. One point for a test that matches the real use, with a measure that still makes sense
-# after a rollout has moved away from the truth.
+# that error. For the second point, describe a test over the whole ten days, and say what you would
+# measure.
 
 # %% [markdown] written="river_forecast" points=2
 # The error one hour ahead is measured on true inputs, so it cannot show whether errors grow over

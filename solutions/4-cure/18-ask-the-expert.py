@@ -38,8 +38,9 @@ from course_utils.assess.observing import trainable_loss
 # ## Teacher forcing for a car
 #
 # A car's **state** is three numbers: its distance from the middle of the road, its angle to the
-# road, and the bend ahead. At each step, the driver chooses one of seven **turns** of the steering
-# wheel. An **expert** is a rule that gives the correct turn for any state.
+# road, and the bend ahead. At each step, the driver chooses one of seven positions of the steering
+# wheel. We call this choice a **turn**. An **expert** is a rule that gives the correct turn for any
+# state.
 #
 # We record the expert's drives, and train a network to predict each turn from the car's state. This
 # method is **behaviour cloning**, and we call the network the *clone*. Behaviour cloning is teacher
@@ -66,20 +67,12 @@ plots.cars_on_the_road(road.drive(clone, cars=20, steps=100), "The clone")
 # example of a car that is far from the middle and steers back. If this explanation is right, one
 # error should lead to more errors. We will test that below.
 #
-# <details><summary>Going deeper: how fast can errors grow?</summary>
-#
-# In the worst case, the number of errors in a drive of $T$ steps grows in proportion to $T^2$
-# (Ross, Gordon and Bagnell, 2011). Foster et al. (2024) show that the growth can be slower if the
-# network is able to learn the expert's rule exactly. Our network cannot do that, because of the
-# fog.
-#
-# </details>
-#
 # ## DAgger
 #
-# **DAgger** is short for *dataset aggregation*. The network that we train, called the *learner*,
-# drives by itself. The expert then gives the correct turn, or **label**, for each state that the
-# learner reached. Each round has three parts:
+# **DAgger** is short for *dataset aggregation*, which means that the data grows. We train a new
+# network, called the *learner*, and let it drive by itself during training. The expert then gives
+# the correct turn, or **label**, for each state that the learner reached. Each round has three
+# parts:
 #
 # 1. Drive. The expert drives in the first round, and the newest learner drives in later rounds.
 # 2. Ask the expert to label every state of that drive.
@@ -223,7 +216,7 @@ Exercise(
 
 # %% forecast="dagger-accuracy"
 MultipleChoice(
-    "DAgger gets as many labels and updates as the clone. Forced accuracy is the fraction of correct turns on states from the expert's drives. How will DAgger compare with the clone?",
+    "We measure two things. Forced accuracy is how often a network chooses the correct turn while the expert drives. We also count the cars that leave the road when the network drives. With equal training, how will DAgger compare with the clone?",
     right=2,
     choices=[
         (
@@ -261,9 +254,9 @@ for name, driver in drivers.items():
 
 # %% [markdown]
 # The clone has the better forced accuracy, but all its cars leave the road. Does one error really
-# lead to more errors? To find out, we let the expert drive first, and then let a network continue.
-# In one run we *plant* an error: we make the expert's last turn wrong on purpose. **Which driver
-# recovers from the planted error?**
+# lead to more errors? To find out, we let the expert drive for a while, and then a network takes
+# over. We do this twice. The second time, we *plant* an error: just before the network takes over,
+# we make one wrong turn on purpose. **Which driver recovers from the planted error?**
 
 # %%
 # demo: plant one error
@@ -275,9 +268,10 @@ plots.planted_error(
 )
 
 # %% [markdown]
-# DAgger returns to its usual error rate within two steps. For the clone, one error makes the next
-# error far more likely, which is **compounding**. There is one other possible cause: the clone may
-# simply copy its previous turn. We test that below.
+# DAgger returns to its usual error rate within two steps. (Many of its turns differ from the
+# expert's, but it corrects them later.) For the clone, one error makes the next error far more
+# likely, which is **compounding**. There is one other possible cause: the clone may simply copy its
+# previous turn. We test that below.
 #
 # We chose a fog of 0.08 because it shows the effect clearly. Move the slider to train both drivers
 # again. **At which levels of fog does DAgger help?**
@@ -301,8 +295,8 @@ explore(test_drive, fog=slider("fog", 0.08, 0, 0.16, step=0.02, on_release=True)
 # %% [markdown]
 # The next two figures show stored runs with five other seeds. The second figure compares DAgger
 # with other methods. *Longer training* has ten times as much data and ten times as many updates.
-# With *a shaky expert*, we turn the wheel at random at half of the steps while we record. The car
-# then moves away from the middle, and the expert labels those states too.
+# Another method adds *random turns* to the expert's drives. The car then moves away from the
+# middle, and the expert labels those states too.
 
 # %%
 plots.fog_range()
@@ -316,7 +310,7 @@ plots.comparison("fog")
 # Longer training keeps no car on the road. Adding noise to the inputs does not help either. A clone
 # that is not fed its previous turn also fails, so copying is not the whole cause.
 #
-# The clone of the shaky expert keeps most cars on the road, as DAgger does. Both methods supply
+# With random turns, the clone keeps most cars on the road, as DAgger does. Both methods supply
 # **labels for the states that follow an error**.
 #
 # One more method worked in our tests: a much simpler network that was trained without fog. The page
@@ -339,13 +333,9 @@ plots.comparison("fog")
 # from the model's own prefixes, or from stale targets?
 #
 # To find out, we use a simple expert for captions: *name any object that has not been named*. We
-# train a model by teacher forcing, and then continue its training in four ways. The table gives
-# each way's name in the next figure. The figure also shows longer training.
-#
-# | | reference's targets | expert's targets |
-# |---|---|---|
-# | **true prefixes** | teacher forcing | true prefixes, expert's targets |
-# | **own prefixes** | own prefixes, reference's targets | own prefixes, expert's targets |
+# train a model by teacher forcing, and then continue its training in different ways. We feed it
+# either true prefixes or its own prefixes. We take the targets either from the reference or from
+# the expert.
 
 # %% forecast="stale-targets"
 MultipleChoice(
@@ -661,8 +651,7 @@ Exercise(
 
 # %% [markdown]
 # Our teacher is a stored model that writes molecules. The student is smaller, and starts with 500
-# updates of teacher forcing. A sampled molecule is **novel** if it is valid, is not in the training
-# data, and repeats no other sample.
+# updates of teacher forcing. As in lesson 16, we count its valid samples and its novel samples.
 
 # %%
 # demo: about ten seconds
@@ -684,8 +673,8 @@ report("the student, before", beginner)
 # from now?**
 
 # %%
-# demo: about fifteen seconds. Then set on_policy to False, and run it again
-on_policy = True
+# demo: about fifteen seconds
+on_policy = True  # False uses true prefixes instead
 loss_of = yours_or_ours("distillation_loss")
 torch.manual_seed(0)
 student = copy.deepcopy(beginner)
@@ -715,11 +704,9 @@ report("the student, after", student)
 #
 # </details>
 #
-# Lesson 21 shows how to use distillation on your own task.
-#
-# On-policy distillation uses both the student's own prefixes and the reverse KL. Which of the two
-# helps? The next figure shows stored runs of all four combinations. After training, we test each
-# model at several temperatures, and report its best result.
+# Our loop used both the student's own prefixes and the reverse KL. Which of the two helps? The next
+# figure shows stored runs of all four combinations. After training, we test each model at several
+# temperatures, and report its best result.
 #
 # Random strings can be novel too, so we also measure how similar the samples are to real molecules.
 # We call this measure **likeness**. It compares the 3-grams (three tokens in a row) of the samples
@@ -746,9 +733,9 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# The first row of the figure is the student before distillation. On-policy distillation is slow,
-# because the student must write its samples. So the figure also has two rows for longer training on
-# true prefixes. These rows get at least as much time as on-policy distillation.
+# On-policy distillation is slow, because the student must write its samples. So the figure also has
+# two rows with the word *longer*. They use true prefixes, and get at least as much time as
+# on-policy distillation.
 
 # %%
 plots.comparison("distil")
@@ -757,9 +744,9 @@ plots.comparison("distil")
 # <details><summary>How to read the results</summary>
 #
 # With the same number of updates, neither change helps much alone. Together, they give the largest
-# number of novel molecules. But with the same training *time*, the two rows for longer training are
-# only a few percentage points behind. Their molecules also have a higher likeness. So the better
-# method depends on which measure matters to you.
+# number of novel molecules. But with the same training *time*, the two *longer* rows are only a few
+# percentage points behind. Their molecules also have a higher likeness. So the better method
+# depends on which measure matters to you.
 #
 # </details>
 #
@@ -850,7 +837,8 @@ plots.comparison("distil")
 # ## Further reading
 #
 # - Ross, Gordon and Bagnell (2011, arXiv 1011.0686) introduce DAgger.
-# - Foster, Block and Misra (2024, arXiv 2407.15007), *Is Behavior Cloning All You Need?*
+# - Foster, Block and Misra (2024, arXiv 2407.15007) show when behaviour cloning avoids the
+#   quadratic bound of lesson 11.
 # - Agarwal et al. (2023, arXiv 2306.13649), *On-Policy Distillation of Language Models*.
 # - Gu et al. (2023, arXiv 2306.08543) argue for using the reverse KL to distil language models.
 #

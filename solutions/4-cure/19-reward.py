@@ -29,8 +29,8 @@ from course_utils.assess.observing import trainable_loss
 # ## REINFORCE on two tokens
 #
 # A **reward** is a score for a whole output. We want the average reward to be high. We cannot
-# compute the gradient of the reward directly, because no gradient passes through the sampling of a
-# token.
+# simply use the reward in place of the loss, because it has no useful gradient. A tiny change of
+# the weights does not change the sampled tokens, so it does not change the reward.
 #
 # But we already know how to make an output more likely: we train on that output, as if it were the
 # true target. So we **sample some outputs, make the good ones more likely, and make the bad ones
@@ -41,8 +41,8 @@ from course_utils.assess.observing import trainable_loss
 #
 # Here $\hat y_i$ is sample $i$, and $r_i$ is its reward. The term $-\log P(\hat y_i)$ is the
 # sample's ordinary loss, summed over its tokens. The number $b$ is the mean reward of the samples.
-# It is called the **baseline**, because we compare each reward with it. The difference $r_i - b$ is
-# the sample's **advantage**.
+# In reinforcement learning, this number is called the **baseline**. This is a second meaning of
+# that word. The difference $r_i - b$ is the sample's **advantage**.
 #
 # For example, a model writes two tokens. The first is 0 or 1, with equal probability. The second
 # repeats the first with probability 0.75. The reward is 1 for the outputs 00 and 11, and 0 for the
@@ -370,9 +370,8 @@ def rewarded(also=None):
 plots.molecule_samples(models.score_molecules(models.stored_model("writer"), task))
 
 # %% [markdown]
-# The figure shows the model before any reward. A sample is **novel** if it is valid, is not in the
-# training data, and repeats no other sample. A chemist wants novel molecules, so we measure how
-# many samples are novel.
+# The figure shows the model before any reward. A chemist wants novel molecules (lesson 16), so we
+# count those too.
 
 # %% forecast="reward-alone"
 MultipleChoice(
@@ -410,10 +409,10 @@ plots.molecule_samples(models.score_molecules(rewarded(), task))
 #
 # ## The anchor
 #
-# The samples have lost their variety. The forced loss protects variety. If the model stops writing
-# some molecules of the data, their probability falls, and the forced loss rises. So we add the
-# forced loss, multiplied by a number that we call the **anchor**. A larger anchor keeps the model
-# closer to the data.
+# The samples have lost their variety. We can prevent this with the forced loss. If the model stops
+# writing some molecules of the data, their probability falls, and the forced loss rises. So we add
+# the forced loss, multiplied by a number that we call the **anchor**. A larger anchor keeps the
+# model closer to the data.
 #
 # $$\text{loss} = \text{REINFORCE's loss on the samples} + \text{anchor} \times \text{the forced loss on the data}$$
 #
@@ -571,24 +570,21 @@ explore(plots.anchored_samples, anchor=slider("anchor", 0, among=[0, 0.1, 0.3, 1
 # </details>
 #
 # We chose the anchor of 3 before we saw these runs. The next figure compares it with longer
-# training. As in lesson 18, we test each model at its best temperature, so the numbers differ a
-# little from the previous figure. For the row marked *redrawn*, we sample one more time whenever a
-# molecule is invalid. *Likeness* again measures how similar the valid samples are to real
-# molecules.
+# training. As in lesson 18, we test each model at its best temperature, so the numbers can be
+# higher than before. In the row marked *second try*, we replace each invalid molecule with one new
+# sample. *Likeness* again measures how similar the valid samples are to real molecules.
 
 # %%
 plots.comparison("reward")
 
 # %% [markdown]
 # REINFORCE with an anchor gives more novel molecules than longer training, but its molecules have a
-# lower likeness. Longer training with redrawing gives even more novel molecules. However, redrawing
-# needs the judge whenever you use the model.
+# lower likeness. Longer training with a second try gives even more novel molecules. However, the
+# second try needs the judge whenever you use the model.
 #
 # The last row is not a model. It shows random strings of the atoms C, N and O. These strings are
 # valid and novel, but they have a low likeness. **A useless method can get a high count of novel
 # molecules**, so always use a second measure.
-#
-# Lesson 21 shows how to use REINFORCE on your own task.
 #
 # ## Related methods
 #
@@ -622,7 +618,7 @@ plots.comparison("reward")
 # and what you would change.
 #
 # *Rubric.* One point for describing a way to hack this reward, and a measurement that would reveal
-# it. One point for proposing a fix, and naming a simpler method that it should beat.
+# it. For the second point, suggest a fix, and name a simpler method to compare it with.
 
 # %% [markdown] written="read_the_curve" points=2
 # A summary that says almost nothing cannot contradict the article, so I suspect that the model now
@@ -702,8 +698,8 @@ course.Drills(unit=4)
 # %% [markdown]
 # ## Three lines to remember
 #
-# - REINFORCE is teacher forcing on the model's own samples, with each sample's loss multiplied by
-#   its advantage.
+# - REINFORCE uses the model's own samples as targets. It multiplies each sample's loss by its
+#   advantage.
 # - A model can hack its reward. Use a second measure, and read the outputs.
 # - Start with teacher forcing, and keep the forced loss during REINFORCE.
 #

@@ -88,9 +88,9 @@ def success(model, width=1):
 # %% [markdown]
 # ## 2. Measure and diagnose
 #
-# The next cell trains by teacher forcing. Choose `updates` so that the model is often right, but
-# not always. A perfect model needs no cure, and a cure cannot help a model that is almost never
-# right. In the report of `diagnose`, read the verdict first.
+# The next cell trains by teacher forcing. Choose `updates` so that roughly 30% to 80% of the
+# outputs are right. A perfect model needs no cure, and a cure cannot help a model that is almost
+# never right. In the report of `diagnose`, read the verdict first.
 
 # %%
 # demo: train, measure and diagnose
@@ -124,9 +124,9 @@ course.diagnose(
 # *2 points.* Say what is wrong with this model, if anything. If the verdict is *inconclusive*,
 # `diagnose` could not decide. Then say what you still need to test.
 #
-# *Rubric.* One point for explaining the fraction of right outputs, and the accuracy gap before and
-# after alignment. One point for a conclusion that follows from these numbers. The conclusion must
-# also name something that is *not* the cause, with your evidence.
+# *Rubric.* One point for saying what three numbers tell you: the fraction of right outputs, the
+# accuracy gap and the aligned gap. One point for a conclusion that follows from these numbers. The
+# conclusion must also name something that is *not* the cause, with your evidence.
 
 # %% [markdown] written="project_diagnosis" points=2 minutes=30
 # A good answer quotes numbers from your own run. In the example, about six outputs in ten are
@@ -148,9 +148,9 @@ course.diagnose(
 # | scheduled sampling | `{"epsilon": 0.5}` |
 # | on-policy distillation (lesson 18), from a larger model that is trained for longer | `{"objective": models.Distil(forced_model(0, 96, 10 * updates))}` |
 #
-# The default reward is `task.is_right`. To use your own function, pass `reward=my_reward` to
-# `Reinforce`. The function receives **lists of token ids, not text**. This example converts the
-# ids, and rewards outputs that contain no "IIII":
+# The default reward is `task.is_right`. If you wrote your own test, or want another reward, pass
+# `reward=my_reward` to `Reinforce`. The function receives **lists of token ids, not text**. This
+# example converts the ids, and rewards outputs that contain no "IIII":
 #
 # ```python
 # def my_reward(source, output, target):
@@ -179,8 +179,8 @@ course.diagnose(
 # then tries the cure and two **baselines**: beam search, and longer training. Longer training gets
 # as much time as the cure.
 #
-# The printed table has one column for each seed. The last column says whether the cure is better or
-# worse than the method in that row. It also gives the 95% interval of the difference.
+# The printed table has one column for each seed. Below the table, the cure is compared with each
+# other method. The numbers in brackets are the 95% interval of the difference.
 
 # %%
 # demo: about five seconds for each seed. On a larger task, try two seeds first
@@ -215,13 +215,16 @@ for seed in seeds:
     )
 
 for name in results[0]:
-    shares = "  ".join(f"{row[name]:6.1%}" for row in results)
+    print(f"{name:16}", *(f"{row[name]:7.1%}" for row in results))
+print()
+for name in list(results[0])[1:]:
     lead = models.paired_difference([100 * (row["the cure"] - row[name]) for row in results])
     interval = f"{lead.low:+z.1f} to {lead.high:+z.1f} points"
-    print(f"{name:16} {shares}", "" if name == "the cure" else f"  cure: {lead.word} ({interval})")
+    print(f"Compared with {name}, the cure is {lead.word} ({interval}).")
 
 # %% [markdown]
-# A good score can hide bad outputs, so read some outputs too.
+# In our example, the cure improves the starting model, but longer training does better still.
+# Scores do not tell you what goes wrong, so read some outputs too.
 
 # %%
 # demo: the cured model's first errors
@@ -239,7 +242,8 @@ for source, target, output in errors[:5]:
 # %% [markdown]
 # ### Keep your model
 #
-# The next cell saves the cured model and its task in one file, beside your pairs.
+# The next cell saves the last seed's cured model and its task in one file, beside your pairs. If
+# longer training was better, save `longer.model` instead.
 
 # %%
 # demo: for pairs.csv, this writes pairs.model
