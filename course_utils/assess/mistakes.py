@@ -162,18 +162,18 @@ SUM_FOR_MEAN = Advice(
 )
 EXP_LEFT_OUT = Advice(
     "Your answer is the loss per token. One step is missing: take its exponential.",
-    "Example 7: a translation",
+    "Perplexity",
     "05",
 )
 TYPICAL_P_FOR_PERPLEXITY = Advice(
     "Your answer is exp(−mean loss). The perplexity is 1 divided by that number.",
-    "Example 7: a translation",
+    "Perplexity",
     "05",
 )
 AVERAGED_PROBABILITIES = Advice(
     "Your answer averages the probabilities themselves. Take the loss of each probability first, "
     "and average the losses.",
-    "Example 7: a translation",
+    "Perplexity",
     "05",
 )
 EPOCH_OFF_BY_ONE = Advice(

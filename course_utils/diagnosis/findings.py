@@ -239,7 +239,8 @@ FAULTS: dict[str, tuple[str, str | None, str]] = {
         "The model does not recover from its errors",
         "exposure-bias",
         "Try more training or data first, then another decoding strategy. If neither helps, "
-        "train the model on its own prefixes, with targets that fit those prefixes (lesson 18).",
+        "let the model write its own prefixes in training, and let an expert say what should "
+        "come next (lesson 18).",
     ),
     "reported-score-is-forced": (
         "The reported score comes from a forced run",
@@ -277,7 +278,7 @@ def finding(name: str, evidence: str) -> Finding:
 
 def in_plain_words(found: Finding) -> str:
     """The name is for programs and for looking up, so a reader gets plain words first."""
-    return f"{FAULTS[found.name][0]} (code: {found.name})"
+    return f"{FAULTS[found.name][0]} (label: {found.name})"
 
 
 class Broken(Exception):

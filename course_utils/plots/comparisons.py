@@ -88,7 +88,7 @@ def draw_leads(title: str, leads: Mapping[str, Groups], rivals: Sequence[str]) -
             axes.axhline(row + 0.5, color=FAINT, alpha=0.25, linewidth=0.6)
             rival = f"\nvs. {_plainly(rivals[row])}" if axes is panels[-1] else ""
             beside(row, word + rival, fontsize=8.5, color=colour)
-        axes.set(xlabel=f"cure minus {panel}, in points", xlim=(-60, 135), xticks=[-50, 0, 50, 100])
+        axes.set(xlabel=f"gain over {panel}, in points", xlim=(-60, 135), xticks=[-50, 0, 50, 100])
     _name_rows(panels[0], list(rows))
     stored_note(picture, "Each dot is a mean, and its line is the 95% interval.", "five or ten")
     return picture

@@ -39,7 +39,7 @@ def two_runs(title: str, target: Tokens, forced: Tokens, self_fed: Tokens) -> Dr
     drawing = Drawing(
         title,
         f"The target is {' '.join(target)}. Fed the true tokens, the model says "
-        f"{' '.join(forced)}. Fed its own, it says {' '.join(self_fed)}.",
+        f"{' '.join(forced)}. Fed its own tokens, it says {' '.join(self_fed)}.",
         height=390,
     )
     drawing.text(10, 16, "Forced: each step is fed the true previous token", FORCED)

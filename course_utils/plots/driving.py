@@ -47,7 +47,7 @@ def planted_error(rates: Mapping[str, Sequence[Any]]) -> Picture:
     )
     for axes, (name, (clean, planted)) in zip(panels[0], rates.items(), strict=True):
         steps = range(1, len(clean) + 1)
-        axes.plot(steps, clean, "--", color=SELF_FED, label="after a right turn")
+        axes.plot(steps, clean, "--", color=SELF_FED, label="with no planted error")
         axes.plot(steps, planted, ":", color=ERROR, linewidth=2, label="after a planted error")
         axes.set(
             xlabel="steps since the network took over",

@@ -21,7 +21,7 @@ def loss_curve(p: Any, p_self_fed: Any = None) -> Drawing:
     """The red curve, with a dot for each p and a square for each self-fed p."""
     marked = np.atleast_1d(probabilities("p", p))
     own = np.atleast_1d([] if p_self_fed is None else probabilities("p_self_fed", p_self_fed))
-    title = "The loss is flat near p = 1, and steep near p = 0"
+    title = "The loss is small near p = 1, and rises steeply near p = 0"
     if marked.size == 1:
         loss = step_losses(marked[0])
         title = f"A probability of {marked[0]:.2f} for the true token has a loss of {loss:.3f}"

@@ -58,7 +58,7 @@ def layers() -> Picture:
 
 
 def attention() -> Picture:
-    title = "Attention at one step of “phone”, with invented weights"
+    title = "Attention at one step of “phone”, with invented numbers"
     picture, axes = _canvas(title, (8.4, 3.9), 8.0, 3.6)
     weights = dict(zip("phone", (0.02, 0.08, 0.75, 0.05, 0.10), strict=True))
     for x, (letter, weight) in enumerate(weights.items()):
@@ -75,7 +75,7 @@ def attention() -> Picture:
     arrow(axes, (6.6, 1.54), (6.6, 2.32))
     arrow(axes, (2.95, 2.5), (5.93, 2.5), MIXED)
     arrow(axes, (5.85, 1.22), (4.55, 1.22), FORCED, "--")
-    axes.text(5.2, 1.35, "sets the\nweights", ha="center", color=FORCED)
+    axes.text(5.2, 1.35, "chooses\nthe letters", ha="center", color=FORCED)
     _heading(axes, 2, -0.5, "the encoder's hidden state at each letter", weight="normal")
     return picture
 

@@ -58,8 +58,9 @@ def draw_caption_order(success: Mapping[str, Groups]) -> Picture:
     changes = {case: (each["scheduled"] - each["forced"]).mean() for case, each in success.items()}
     right = {case: _by_training(each) for case, each in success.items()}
     picture, panels = new_picture(
-        "What scheduled sampling adds, in points: "
-        + "; ".join(f"{case} {100 * by:+z.0f}".replace("-", "−") for case, by in changes.items()),
+        "Scheduled sampling changes the right captions by "
+        + ", ".join(f"{100 * by:+z.0f}".replace("-", "−") for by in changes.values())
+        + " percentage points",
         " ".join(f"In {case}: {means(both)}." for case, both in right.items()),
         (8.4, 3.3),
         ncols=len(success),
@@ -99,13 +100,14 @@ def draw_regimes(
             return stored
         return {**stored, "yours": np.array([yours.get(measure, np.nan)])}
 
-    def in_words(measure: str) -> str:
+    def in_words(axis: str, measure: str) -> str:
         values = ", ".join(f"{seeds.mean():z.2f}" for seeds in groups(measure).values())
-        return f"Mean {measure.replace('_', ' ')}: {values}."
+        return f"{axis.capitalize()}{', aligned' * ('aligned' in measure)}: {values}."
 
     picture, _ = new_picture(
         f"{heading}: {means(groups('success'))}",
-        " ".join(in_words(measure) for each in measures.values() for measure in each),
+        "The means of each panel, in the same order. "
+        + " ".join(in_words(axis, measure) for axis, each in measures.items() for measure in each),
         (8.4, 0.9 + 1.05 * len(measures)),
         nrows=len(measures) // 2,
         ncols=2,

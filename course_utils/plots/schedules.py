@@ -15,7 +15,7 @@ LINES = ["", DASHED, DOTTED, f"{DASHED} {DOTTED}"]
 def schedule_curves(title: str, epochs: Any, schedules: Mapping[str, Any]) -> Drawing:
     """One line for each named series of ε."""
     epochs = numbers("epochs", epochs, 0)
-    chart = Chart(title, f"ε against the epoch, for: {', '.join(schedules)}.", height=300)
+    chart = Chart(title, f"Lines show ε in each epoch ({', '.join(schedules)}).", height=300)
     ticks = even_ticks(epochs.min(), epochs.max())
     chart.axes("epoch k", ticks, "ε, the probability of the true token", even_ticks(0, 1), top=52)
     for index, (name, dashes) in enumerate(zip(schedules, cycle(LINES))):

@@ -116,8 +116,8 @@ def by_length(outputs: Sequences, targets: Sequences) -> Picture:
     lengths = list(edits)
     wrong = [(edits[n] > 0).mean() for n in lengths]
     picture, (left, right) = new_picture(
-        f"{wrong[0]:.0%} of words with {lengths[0]} phonemes have an error, "
-        f"and so do {wrong[-1]:.0%} of words with {lengths[-1]}",
+        f"Words with an error: {wrong[0]:.0%} at {lengths[0]} phonemes, "
+        f"and {wrong[-1]:.0%} at {lengths[-1]} phonemes",
         "Two panels against length: the share of words with an error, and edits per phoneme.",
         ncols=2,
     )

@@ -50,7 +50,7 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice
 
 # %% forecast="flawless-outputs"
 MultipleChoice(
-    "If its prefix has no error, a decoder gets the next token right 98% of the time. The decoder writes many self-fed outputs of 100 tokens each. What fraction of these outputs have no error at all?",
+    "A decoder gets the next token right 98% of the time, if its prefix has no error. The decoder writes many self-fed outputs of 100 tokens each. What fraction of these outputs have no error at all?",
     right=3,
     choices=[
         (

@@ -329,8 +329,8 @@ Exercise(
 # $$-\log P(y \mid x) = \sum_{t=1}^{T} -\log P(y_t \mid y_{<t}, x).$$
 #
 # So making the loss small is the same as making the likelihood large. Notice that each term of the
-# sum uses the *true* prefix. To calculate it, you must feed the model the true tokens. So
-# **training with teacher forcing and this loss is maximum likelihood.**
+# sum uses the *true* prefix. To calculate it, you must feed the model the true tokens. So **teacher
+# forcing is how we do maximum likelihood.**
 #
 # ## The teacher-forcing ratio ε
 #
@@ -338,7 +338,7 @@ Exercise(
 # example, we can choose at random, and feed the true token 80% of the time. We then say that the
 # **teacher-forcing ratio** is 0.8. Its symbol is $\varepsilon$ (epsilon).
 #
-# We call each random choice a toss of a **coin**. The coin need not be fair: it chooses the true
+# We call each random choice a toss of a **coin**. This coin can be unfair: it chooses the true
 # token with probability ε.
 #
 # | ε | each step is fed | name |

@@ -71,14 +71,14 @@ print(f"forced total: {forced.sum():.3f}")
 
 # %% [markdown]
 # **Verify.** Every $p$ lies between 0 and 1, so every loss must be positive and finite. The mean of
-# the losses is called the *loss per token*. We can turn this mean back into a probability with
-# `np.exp`. The five values of $p$ lie between 0.7 and 0.95, so the result must lie in that range
-# too.
+# the losses is called the *loss per token*. Which probability has exactly this loss? The answer is
+# exp(−mean loss). Our five values of $p$ lie between 0.7 and 0.95, so the answer must lie in that
+# range too.
 
 # %%
 typical_p = np.exp(-forced.mean())
 print(f"forced loss per token: {forced.mean():.2f}")
-print(f"exp(-per token): {typical_p:.2f}")
+print(f"exp(-loss per token): {typical_p:.2f}")
 
 assert np.all((forced > 0) & (forced < np.inf))
 assert p_forced.min() < typical_p < p_forced.max()

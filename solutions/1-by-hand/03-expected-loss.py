@@ -102,8 +102,8 @@ explore(line, epsilon=slider("ε", 0.8), loss_own=slider("loss after own token",
 # <details><summary>Compare with what you found</summary>
 #
 # The rise is always one tenth of the difference between the two losses. The line is flat when the
-# two losses are equal. Such a model is not harmed by reading its own error. Training with ε below 1
-# encourages the model to learn this skill.
+# two losses are equal. Such a model is not harmed by reading its own error. We train with ε below 1
+# because we hope to get such a model.
 #
 # </details>
 #
@@ -239,7 +239,7 @@ Exercise(
 
 # %% forecast="tosses-needed"
 MultipleChoice(
-    "After 100 tosses, the mean loss typically differs from the expected loss by about 0.035. How many tosses reduce this difference to about 0.0035?",
+    "After 100 tosses, the mean loss typically differs from the expected loss by about 0.03. How many tosses reduce this difference to about 0.003?",
     right=2,
     choices=[
         (
@@ -271,17 +271,17 @@ paid = np.where(teacher_wins, loss_truth, loss_own)
 
 for tosses in (100, 1_000, 10_000):
     distances = paid[:, :tosses].mean(axis=1) - expected(0.5)
-    print(f"typical distance after {tosses:>6,} tosses: {np.sqrt(np.mean(distances**2)):.4f}")
+    print(f"average distance after {tosses:>6,} tosses: {np.abs(distances).mean():.4f}")
 plots.running_means(paid, expected(0.5))
 
 # %% [markdown]
-# The printed *typical distance* says how far these means are from the expected loss. With 100 times
-# as many tosses, the distance is about 10 times smaller. Check this with another seed.
+# With 100 times as many tosses, the means are about 10 times closer to the expected loss. To check
+# this, change `seed=0` in the cell, and run it again.
 #
 # ## One coin for each token
 #
-# In a sequence, we toss a new coin for every step that has a previous token. One toss can change
-# what the model writes next, so a late step depends on several coins.
+# In a sequence, we toss a new coin for every step except the first. One toss can change what the
+# model writes next, so a late step depends on several coins.
 #
 # For example, take the target AAA and a very simple model. Unlike a real decoder, this model looks
 # only at the previous token. It knows the tokens A and B, and uses greedy decoding.
@@ -314,13 +314,13 @@ print(f"halfway between ε = 1 and ε = 0: {(row_losses[0] + row_losses[2]) / 2:
 
 # %% [markdown]
 # For a single step, the expected loss at ε = 0.5 was halfway between the losses at ε = 0 and ε = 1.
-# For this sequence, the halfway value is 2.631, but the expected loss is only 2.255. So the
-# straight line is right only for a single step.
+# For this sequence, the halfway value is 2.631, but the expected loss is only 2.255. So our formula
+# is right only for a single step.
 #
 # ### Exercise: how often does the teacher feed every step?
 #
 # *Code · 6 minutes · 2 points.* A sequence has `steps` steps. Write `all_teacher_chance`, which
-# returns the probability that no step is fed the model's own token.
+# returns the probability that every coin chooses the true token.
 
 
 # %% answer="all_teacher_chance"
@@ -402,8 +402,8 @@ Exercise(
 #
 # Why not train with the second objective? Suppose that the target is CAT, and the model has written
 # DO. Step 3 reads the prefix DO, but its loss still uses the third token of the target, T. So the
-# model is trained to write DOT. But the data may contain DOG and never DOT. Lesson 12 shows the
-# harm that this can do.
+# model is trained to write DOT. But DOT may not be in the data at all. Lesson 12 shows the harm
+# that this can do.
 #
 # ## Self-test
 

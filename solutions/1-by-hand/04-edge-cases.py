@@ -42,9 +42,7 @@ MultipleChoice(
 # %% [markdown]
 # We compare a forced run with a self-fed run, in which the model draws NO.
 #
-# **1. List the tokens that each run is fed.**
-#
-# **2. Calculate each run's loss** from the true token.
+# The next cell lists the tokens that each run is fed, and calculates each run's loss.
 
 # %%
 target, own_output = ["YES"], ["NO"]
@@ -160,10 +158,8 @@ print(f"loss at p = 1e-4: {loss:.3f}")
 # **2. Try $p = 0$.** If a probability is very small, a computer rounds it to 0. The loss is then
 # infinite. The update also goes wrong.
 #
-# An update uses the **gradient**, which is the slope of the loss when one weight changes. The
-# update moves that weight in the direction that lowers the loss. But when $p$ is 0, the formula for
-# the gradient becomes infinity times 0. The result is `nan`, which means "not a number". One such
-# update makes the model useless.
+# Computers cannot calculate safely with infinity. For example, infinity times 0 gives `nan`, which
+# means "not a number". If `nan` gets into the weights, the model becomes useless.
 
 # %%
 p = np.float64(0)
@@ -255,9 +251,13 @@ Exercise(
 )
 
 # %% [markdown]
-# Below the floor, the clamped curve is flat. A small change of a weight does not change the loss
-# there, so the gradient is 0. The steps with the smallest $p$ are the model's worst predictions,
-# but the model learns nothing from them. Real training code therefore uses a better method.
+# Clamping has a hidden cost. To make an update, training asks a question about each weight: if this
+# weight grows a little, how much does the loss change? The answers are called the **gradient**.
+# Each weight is then moved in the direction that lowers the loss.
+#
+# Below the floor, the clamped curve is flat, so a small change never lowers the loss. The gradient
+# is 0, and the model learns nothing from its worst predictions. Real training code therefore uses a
+# better method.
 #
 # A model first calculates a score $z_j$ for each token $j$. This score is called a **logit**, and
 # it can be any number. **Softmax** turns the logits into probabilities. First it takes the
@@ -270,8 +270,8 @@ Exercise(
 # loss without calculating $p$. This method is called *log-softmax*.
 #
 # The next cell compares clamping with log-softmax. The true token has the logit 0, and the only
-# other token has the logit 30. We add 0.001 to the true token's logit, and see how much the loss
-# changes. This gives the slope of the loss.
+# other token has the logit 30. We imitate a small update, by adding 0.001 to the true token's
+# logit. The printed *slope* is the change in the loss, divided by 0.001.
 
 
 # %%

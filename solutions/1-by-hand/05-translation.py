@@ -38,9 +38,9 @@ from course_utils.assess import Advice, Exercise, Mistake, MultipleChoice, mista
 #
 # ![An encoder reads Je, suis, heureux, passing its hidden state from left to right. Its last state is the context, from which the decoder starts. The decoder is fed start, I, am, happy, and predicts I, am, happy, end.](attachment:encoder_decoder.png)
 #
-# The picture shows the encoder's hidden state after each of its three steps. The context is a copy
-# of the last of these states. The decoder uses the context as its starting state. At each step, it
-# turns its new hidden state into probabilities, such as p(am) for the word "am".
+# On the left of the picture, you see the encoder's hidden state after each of its three steps. The
+# context is a copy of the last of these states. The decoder uses the context as its starting state.
+# At each step, it turns its new hidden state into probabilities, such as p(am) for the word "am".
 #
 # <details><summary>Going deeper: the formula of the simplest RNN</summary>
 #
@@ -108,19 +108,22 @@ print(f"HELLO, for each token: {hello.mean():.3f}")
 # **3. Imagine a self-fed run.** Greedy decoding takes the most likely first word, which is *I*.
 # Sampling draws a different first word one time in ten.
 #
-# Suppose that the model draws *You*. The source begins with the French word for "I", but step 2 is
-# fed "You". The model never saw this combination in training, so it may write nonsense, such as
-# *You is*. The forced loss does not show this risk.
+# Suppose that the model draws *You*. In training, a source that begins with *Je* (I) was never
+# followed by the prefix *You*. So the model may now write nonsense, such as *You is*. The forced
+# loss does not show this risk.
 #
 # Now suppose that the model writes *I am glad*. This output differs from our target, but it is a
 # good translation. When many outputs are right, the target is called a **reference**. **An output
 # that differs from the reference is not always wrong.**
 #
-# **Verify.** The *geometric mean* of three numbers is the cube root of their product. Turning the
-# loss per token back into a probability should give the geometric mean of our three probabilities.
+# ## Perplexity
+#
+# The forced run above had the probabilities 0.9, 0.85 and 0.95. Multiply them, and take the cube
+# root. The result is called their *geometric mean*. The next cell shows that it equals exp(−loss
+# per token).
 
 # %%
-print(f"exp(-per token): {np.exp(-per_token):.3f}")
+print(f"exp(-loss per token): {np.exp(-per_token):.3f}")
 print(f"cube root of the product: {np.cbrt(p.prod()):.3f}")
 
 assert np.isclose(np.exp(-per_token), np.cbrt(p.prod()))
@@ -212,7 +215,7 @@ def corpus_perplexity(sentences):
 # %% spec="corpus_perplexity" points=2
 SENTENCES_WEIGHTED_EQUALLY = Advice(
     "Your code makes every sentence count equally, so a token in a short sentence counts too much. Take one average over all the tokens.",
-    see="Example 7: a translation",
+    see="Perplexity",
 )
 
 
@@ -281,7 +284,7 @@ Exercise(
 # | **source** | 5 | 3 | 8 | 4 | 6 | 7 | |
 # | **target** | 7 | 6 | 4 | 8 | 3 | 5 | end |
 #
-# We follow a forced run and a self-fed run of one model. The model correctly writes 7 at step 1. At
+# Imagine a forced run and a self-fed run of one model. The model correctly writes 7 at step 1. At
 # step 2 it wrongly writes 9.
 
 # %% forecast="trace-step-three"
@@ -306,8 +309,8 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# Move the slider through the steps. A question mark is an output that we cannot know without a real
-# model. **In which run can the wrong 9 cause more errors?**
+# Move the slider through the steps. We show only the first two outputs, and mark the later outputs
+# with a question mark. **In which run can the wrong 9 cause more errors?**
 
 # %%
 explore(plots.reversal_trace, step=slider("up to step", 4, low=1, high=7, step=1))

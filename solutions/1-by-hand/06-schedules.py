@@ -68,8 +68,8 @@ print(f"first epoch at the floor: {meeting}")
 print(f"ε at epoch 30: {linear(30):.2f}")
 
 # %% [markdown]
-# **Verify.** At epoch 49, ε must still be above the floor. At epochs 50 and 60, ε must equal the
-# floor. The output also shows the *bare line*, which is $1 - 0.01\,k$ without a floor.
+# **Verify.** At epochs 50 and 60, ε must equal the floor. The output also shows the *bare line*,
+# which is $1 - 0.01\,k$ without a floor.
 
 # %%
 later = meeting + 10
@@ -80,8 +80,8 @@ print(f"ε at epoch {later}: {linear(later):.1f}")
 assert linear(meeting - 1) > linear(meeting) == linear(later)
 
 # %% [markdown]
-# Suppose that you train for 100 epochs. **Find two very different schedules in which ε is about
-# 0.75 on average.** Which schedule prepares the model better for ε = 0?
+# Suppose that you train for 100 epochs. **Find two very different schedules in which about 75% of
+# all inputs are true tokens.** Which schedule ends nearer to ε = 0?
 
 # %%
 epochs = np.arange(100)
@@ -235,12 +235,10 @@ Exercise(
 # | S-shaped, which the paper calls *inverse sigmoid* | $d \,/\, (d + e^{k/d})$ | a delay $d \ge 1$. With a larger $d$, ε begins to fall later |
 #
 # In unit 2, $k$ counts updates instead of epochs.
-#
-# Despite its name, scheduled sampling also works with greedy decoding.
 
 # %% forecast="teacher-at-the-end"
 MultipleChoice(
-    "We set all three schedules to reach ε = 0.5 near epoch 40. The linear schedule has a floor of 0. Which schedule has the highest ε at epoch 100?",
+    "We set all three schedules to reach ε = 0.5 near epoch 40. The linear schedule has a floor of 0. Which schedule has the highest ε after 100 epochs?",
     right=2,
     choices=[
         (

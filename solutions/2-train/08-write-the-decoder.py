@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 08 · Write the decoder
 #
-# **Where, in real code, is the teacher?**
+# **Which line of real code does the teacher forcing?**
 #
 # Until now, we gave you the probabilities. In this lesson a real network produces them. You will
 # write four small functions, and use them to train and run that network. We use the library
@@ -66,7 +66,7 @@ print("the real tokens:", targets[targets != PAD])
 # | fill a table with 7s | `torch.full((2, 3), 7)` |
 # | join tables side by side (`dim` is numpy's `axis`) | `torch.cat([a, b], dim=1)` |
 # | find the position of the largest entry (`dim=-1` is the last axis) | `a.argmax(dim=-1)` |
-# | join the first two axes, so that the shape (2, 7, 13) becomes (14, 13) | `a.flatten(0, 1)` |
+# | turn 2 rows of 7 steps into one list of 14 steps | `a.flatten(0, 1)` |
 # | take entries from `a` where the table `c` is `True`, and from `b` elsewhere | `torch.where(c, a, b)` |
 # | draw numbers between 0 and 1 from a random number generator, called `generator` | `torch.rand((2, 3), generator=generator)` |
 # | make a copy | `a.clone()` |
@@ -83,9 +83,10 @@ print("the real tokens:", targets[targets != PAD])
 #   numbers of one token, and makes a new hidden state of 64 numbers. It also keeps a second memory,
 #   the *cell state*, which helps it to remember for longer. In the code, `state` holds both
 #   memories.
-# - A **linear layer** turns the hidden state into a score for each of the 13 tokens. For each
-#   score, it multiplies the 64 numbers by weights and adds the results. These scores are the
-#   **logits**. Softmax turns them into probabilities.
+# - A **linear layer** turns the hidden state into a score for each of the 13 tokens. Each token has
+#   its own 64 weights. To get that token's score, the layer multiplies the 64 numbers by those
+#   weights, and adds the results. These scores are the **logits**. Softmax turns them into
+#   probabilities.
 #
 # ![Source ids pass through an embedding and the encoder LSTM, which gives the context. Input ids pass through another embedding and the decoder LSTM, which starts from the context. A linear layer gives the logits. The logits and the target give the cross-entropy loss.](attachment:layers.png)
 #
@@ -129,8 +130,8 @@ class Seq2Seq(nn.Module):
 #
 # - `batch_first=True` tells an LSTM that each row of its input is one example.
 # - The context is the hidden state after the last real token. Suppose that `rows` is [0, 1] and
-#   `last` is [5, 2]. Then `hidden[rows, last]` takes position 5 from row 0, and position 2 from row
-#   1.
+#   `last` is [5, 2]. Then `hidden[rows, last]` takes the hidden state at position 5 of row 0, and
+#   the hidden state at position 2 of row 1.
 # - `context[None]` adds an axis that the LSTM requires, so (B, 64) becomes (1, B, 64).
 #
 # The next cell runs the untrained network for one step, on four examples. **What shape will the
@@ -153,8 +154,8 @@ print("weights:", sum(weights.numel() for weights in network.parameters()))
 #
 # ## The shift
 #
-# At each step, a decoder is fed one input token and is scored on one target token. Suppose that we
-# carelessly use the same tensor for the inputs and the targets.
+# At each step, a decoder is fed one input token, and should predict one target token. Suppose that
+# we carelessly use the same tensor for the inputs and the targets.
 
 # %% forecast="unshifted-training"
 MultipleChoice(
@@ -190,7 +191,7 @@ MultipleChoice(
 # | step | 1 | 2 | 3 | 4 |
 # |---|---|---|---|---|
 # | fed | start | 2 | 0 | 9 |
-# | scored on | 2 | 0 | 9 | end |
+# | target | 2 | 0 | 9 | end |
 #
 # ### Exercise: build the inputs
 #
@@ -811,14 +812,14 @@ Exercise(
 )
 
 # %% [markdown]
-# ## Train with your pieces
+# ## Train with your functions
 #
 # We now use your four functions. If one fails its check, the next cell uses the course's version
 # instead, and tells you. Run that cell again after you fix a function. Cells that begin with
 # `# demo` are not graded.
 
 # %%
-# demo: choose the pieces
+# demo: choose the functions
 shift = yours_or_ours("shift_right")
 loss_of = yours_or_ours("masked_loss")
 toss = yours_or_ours("toss_coins")
@@ -933,7 +934,7 @@ plots.run_curves(
 
 # %% [markdown]
 # The shaded band is the loss gap of lesson 02. Next, your `free_run` decodes the held-out examples.
-# We print three wrong outputs. Look at what follows the first error in each.
+# We print three wrong outputs. Notice that the two runs are the same up to the first error.
 
 
 # %%
@@ -970,7 +971,7 @@ for runs in wrong[:3]:
 
 # %% forecast="planted-nine"
 MultipleChoice(
-    "The true digit at step 3 depends only on the source. We feed that step a wrong 9, in many examples. What happens to the probability of the true digit, on average?",
+    "Step 3 is fed the wrong 9, but the model still knows the source. What happens to the probability of the true digit at step 3?",
     right=3,
     choices=[
         (
@@ -1023,9 +1024,9 @@ for name, pairs in {"5 3 8 4 6 7": [(source, target)], f"mean of {len(others)}":
 #
 # On average, the wrong 9 makes the true digit much less likely. This is surprising, because the
 # source contains everything that the model needs. But in training, the previous token was always
-# true. The model learned to use that token to see how much of the source it has already reversed.
+# true. So the model learned to depend on that token.
 #
-# If you train with `epsilon = 0.5` instead, the 9 does somewhat less harm.
+# A model that is trained at ε = 0.5 suffers somewhat less from the 9.
 #
 # </details>
 #
@@ -1065,10 +1066,8 @@ MultipleChoice(
 #
 # If a target has 10 tokens and the output has 2 errors, the **token accuracy** is 80%. Suppose that
 # the forced run has an accuracy of 90%, and the self-fed run has 80%. We then say that the gap is
-# 10 percentage points. Each way of counting errors gives a different gap.
-#
-# - The **accuracy gap** counts the errors by position.
-# - The **aligned gap** counts the edits.
+# 10 percentage points. If we count the errors by position, we call this difference the **accuracy
+# gap**. If we count edits, we call it the **aligned gap**.
 #
 # **How much of your model's gap is left after alignment?**
 
@@ -1089,8 +1088,9 @@ for way, forced, own in [
 # cannot be sure.
 #
 # Suppose that half of the targets are 3 5, and the other half are 5 3. The source does not say
-# which. Even a perfect model must guess the first digit. After that, it always writes the other
-# digit. In this table, its guess is wrong.
+# which. We call a model *perfect* if its probabilities are exactly right. Here, a perfect model
+# gives 3 and 5 a probability of 0.5 each, so it must guess the first digit. After that, it always
+# writes the other digit. In this table, its guess is wrong.
 #
 # | | step 1 | step 2 |
 # |---|---|---|
@@ -1101,28 +1101,27 @@ for way, forced, own in [
 # The forced run makes fewer errors, because the teacher tells it how the target began. So this
 # perfect model has a gap.
 #
-# How large can such a gap be? We do not have a perfect model of reversal, but we can invent a task
-# for which our model is perfect.
+# How large can such a gap be? To find out, we need targets for which we have a perfect model. We
+# can make them. For each source, our model samples one output, and we use that output as a new
+# target.
 #
-# 1. For each source, our model samples one output, which may contain errors.
-# 2. The invented task is to predict these random outputs.
-#
-# Our model knows the exact probability of every token in this task, because it drew those tokens
-# itself. So it is a perfect model of the invented task. When we test it on that task, we call it
-# the **null model**.
+# Suppose that the model gives the digit 7 a probability of 0.6 at some step. Then the new target
+# has a 7 there with probability 0.6. So for the new targets, our model's probabilities are exactly
+# right. This experiment is called the **null model**. It shows how large the gap is when a model
+# has nothing more to learn.
 
 # %%
-# demo: the real task, and the null model's invented task
-for name, each in {"real task": scores, "invented task": models.evaluate_null(model, task)}.items():
+# demo: the real targets, and the null model's new targets
+for name, each in {"real targets": scores, "null model": models.evaluate_null(model, task)}.items():
     errors = 1 - each.forced_aligned_accuracy
     print(
-        f"{name:13} forced errors {errors:5.1%}, aligned gap {100 * each.aligned_gap:z4.1f} points"
+        f"{name:12} forced errors {errors:5.1%}, aligned gap {100 * each.aligned_gap:z4.1f} points"
     )
 
 # %% [markdown]
-# The invented targets are partly random, so the null model must guess, as in the 3 5 example. Its
-# gap is usually even larger than the gap on the real task. **A large gap therefore does not prove
-# that errors compound.**
+# The new targets are partly random, so the model must guess, as in the 3 5 example. The null
+# model's gap is usually even larger than the gap on the real targets. **A large gap therefore does
+# not prove that errors compound.**
 #
 # ## Four causes of a gap
 #
@@ -1131,7 +1130,7 @@ for name, each in {"real task": scores, "invented task": models.evaluate_null(mo
 # | cause | what happens | an example |
 # |---|---|---|
 # | 1. A harmless difference | The tokens are right, but they come early or late. Or the output is a different answer that is also right. | right digits that are one step late |
-# | 2. Missing information | The teacher's token gives information that the model lacks. Either the source does not contain it, or the model has not yet learned to find it there. | the order of 3 and 5 above |
+# | 2. Missing information | The model has to guess a token. The forced run is then told the true token, but the self-fed run is not. | the order of 3 and 5 above |
 # | 3. A shortcut | The model relies on the teacher's token, although the source has all the information. | the harm from the planted 9 |
 # | 4. Compounding | An error makes the prefix unfamiliar, so more errors follow. | a car that leaves its usual path (lesson 18) |
 #
@@ -1201,7 +1200,8 @@ for name, each in {"real task": scores, "invented task": models.evaluate_null(mo
 # - In code, teacher forcing shifts the targets one step to make the inputs. The loss counts the end
 #   token, and leaves out the padding.
 # - A self-fed run is fed its own tokens, and stops at its own end token or at a length limit.
-# - A gap does not show that errors compound. Align the outputs, and compare with the null model.
+# - A gap does not show that errors compound. Even a perfect model can have a gap, as the null model
+#   shows.
 #
 # ## Further reading
 #

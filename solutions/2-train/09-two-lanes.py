@@ -47,14 +47,14 @@ live_lab()
 #
 # | measure | meaning |
 # |---|---|
-# | token accuracy | the fraction of tokens that are right. The lab shows three accuracies: forced, self-fed, and with your chosen ε |
+# | token accuracy | the fraction of tokens that are right |
 # | accuracy gap | forced accuracy minus self-fed accuracy, counted by position, in percentage points (pts) |
 # | aligned gap | the same difference, after each output is aligned with its target |
 # | exact match | the fraction of self-fed outputs with no error, also called *sequence success* |
 # | recovery | our word for the token accuracy after an output's first error |
 #
-# **Reset** restarts training with the same initial weights and batches. Earlier runs stay as faint
-# lines, which are labelled in the legend.
+# **Reset** restarts training with the same initial weights and batches. The curves from before the
+# reset stay as faint lines, with labels.
 #
 # For each experiment, answer the forecast question first, and then try it in the lab. To keep the
 # lab visible, right-click beside it and choose *Create New View for Cell Output*. The code cells
@@ -76,8 +76,9 @@ def new_run(epsilon):
 # %% [markdown]
 # ## Experiment 1: where the gap begins
 #
-# Press **Reset**, train at ε = 1, and pause after about 1,000 updates. We will then count the
-# outputs that have no error, first in a forced run and then in a self-fed run.
+# Press **Reset**, train at ε = 1, and pause after about 1,000 updates. The cell below does the
+# same, and then counts the outputs that have no error, first in a forced run and then in a self-fed
+# run.
 
 # %% forecast="flawless-in-each-lane"
 MultipleChoice(
@@ -139,17 +140,16 @@ plots.run_curves(
 # outputs.
 #
 # The whole gap comes from the steps after the first error. The figure shows the accuracy on those
-# steps, which is the recovery. We compare the self-fed run with the forced run. A result that we
-# compare against is called a **baseline**.
+# steps, which is the recovery. The forced run is our **baseline**, which means the result that we
+# compare against.
 #
 # </details>
 #
-# The figure has two parts, called *panels*. The two lines are closer in the aligned panel, because
+# Each part of a figure is called a *panel*. The two lines are closer in the aligned panel, because
 # some right digits only came too early or too late.
 #
-# The self-fed line is much lower. But lesson 08 showed that even a perfect model can have a gap, so
-# this does not prove that errors compound. The two numbers above the figure let you compare: the
-# null model's gap is usually larger than ours.
+# Even after alignment, a gap remains. But the cell also printed the null model's gap, which is
+# usually larger than our model's gap. So this gap does not prove that errors compound.
 #
 # ## Experiment 2: take the teacher away
 #
@@ -211,7 +211,7 @@ plots.run_curves(
 #
 # Press **Reset**, and press the button **Scheduled sampling**, which lowers ε steadily to 0. Train
 # for 1,000 updates. Then do the same with **No teacher**, which keeps ε at 0. Compare both runs
-# with the faint line from experiment 1.
+# with a faint line for ε = 1.
 
 # %% forecast="what-own-tokens-buy"
 MultipleChoice(
@@ -236,10 +236,10 @@ MultipleChoice(
 # %% [markdown]
 # Changing only the seed can change exact match by more than ten percentage points. The figure
 # therefore shows five *stored runs* of each method, which we trained earlier with different seeds.
-# (To train all the stored runs again, type `course sweep` in a terminal.)
+# (An instructor can make all the stored runs again, with the command `course sweep`.)
 #
-# Updates are faster with teacher forcing, so the figure also shows “longer teacher forcing”. It has
-# 1,250 updates, and takes no more time than 1,000 updates with no teacher.
+# Teacher forcing needs less time for each update. To make the comparison fair, the figure also
+# shows “longer teacher forcing”, which uses the saved time for 250 extra updates.
 
 # %%
 plots.presets_verdict()
@@ -248,8 +248,8 @@ plots.presets_verdict()
 # Look at the recovery panel. Models that were fed their own errors in training recover better, even
 # after alignment.
 #
-# But “longer teacher forcing” has the best self-fed accuracy, on average. Scheduled sampling has
-# the lowest exact match here. Lesson 12 tries a schedule that stops at ε = 0.5, and does better.
+# But “longer teacher forcing” has the best self-fed accuracy, on average. This particular schedule
+# does poorly, so lesson 12 tries other schedules.
 #
 # **So why use a teacher?** Look at the exact match panel. Then look at the next table, which adds
 # three other tasks:
@@ -269,10 +269,11 @@ for name, setup in models.TRIAL.items():
 # %% [markdown]
 # Textbooks say that teacher forcing makes training **converge** faster, which means that the model
 # needs fewer updates to learn. An untrained model writes nonsense, and it learns little from
-# reading that nonsense. Our own runs show three reasons to use a teacher.
+# reading that nonsense. Our reversal runs do not show this clearly, but they give three other
+# reasons to use a teacher.
 #
-# 1. **Teacher forcing gives higher exact match, on average.** Better recovery cannot make an output
-#    perfect, because recovery starts only after an error.
+# 1. **Teacher forcing gives higher exact match, on average.** An output with no error has only true
+#    prefixes, and teacher forcing gives the most practice on those prefixes.
 # 2. **Its updates are faster,** because all the inputs are known in advance. The time that you save
 #    can be used for longer training.
 # 3. **Some tasks need the prefix.** With no teacher, the prefix is often wrong, so a model learns
@@ -280,10 +281,9 @@ for name, setup in models.TRIAL.items():
 #    digit. In captions and molecules, the next token depends on what the model has already written.
 #    On those tasks, training with no teacher fails almost completely. Lesson 12 shows why.
 #
-# Go back to the lab, and find the accuracy labelled “At ε”. The small number under it says how far
-# it is above the self-fed accuracy. **This difference can mislead you.** Pause training, and drag ε
-# to 0. The difference becomes zero, because both runs are now self-fed. But the model has not
-# improved.
+# Go back to the lab, and find the accuracy labelled “At ε”. Pause training, and drag ε to 0. This
+# accuracy now equals the self-fed accuracy, because both runs are self-fed. The gap seems to be
+# gone. But the model has not improved.
 #
 # ## Another task, or your own
 #
@@ -305,7 +305,7 @@ for name, setup in models.TRIAL.items():
 # ### Exercise: read the lanes
 #
 # *By hand · 4 minutes · 1 point.* Set `lanes_gap` to the accuracy gap of this one example, as a
-# number between −1 and 1.
+# fraction, and not in percentage points.
 #
 # | step | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 |
 # |---|---|---|---|---|---|---|---|---|

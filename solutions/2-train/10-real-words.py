@@ -30,8 +30,8 @@ from course_utils.models.tokens import END
 #
 # Our data is the Pronouncing Dictionary of American English from Carnegie Mellon University (CMU).
 # It writes each word as a list of sounds, called **phonemes**. For example, "tough" is T AH F. AH
-# is the vowel in "cup", and IY is the vowel in "see". Many of its words are names, so some will
-# look strange.
+# is the vowel in "cup", IY is the vowel in "see", and OW is the vowel in "go". Many of its words
+# are names, so some will look strange.
 
 # %%
 # demo: load the dictionary
@@ -64,8 +64,9 @@ for word in ("though", "through", "tough", "teacher"):
 #    the **context vector** $c_t$. Unlike the context of lesson 08, it changes at every step. The
 #    logits are computed from $c_t$ and $h_t$.
 #
-# Papers call $h_t$ the *query*. In the scores, the vectors $m_i$ are called *keys*. In the weighted
-# mean, the same vectors are called *values*.
+# Papers describe attention as a search. They call $h_t$ the *query*, because it says what to look
+# for. Each $m_i$ is both a *key*, which is compared with the query, and a *value*, which is
+# returned.
 #
 # The next cell computes attention for three letters. `m @ h` gives the dot product of each row of
 # `m` with `h`. **Change `h` so that the last letter gets the most attention.**
@@ -113,9 +114,9 @@ word_lab(model, task)
 # %% [markdown]
 # ## Perplexity, and what the model says
 #
-# A perplexity of 1 is perfect. A model that gives every phoneme the same probability would score
-# about 40. Our model's perplexity is about 1.5. You will see below that its forced token accuracy
-# is about 90%.
+# A perplexity of 1 is perfect. There are about 40 phonemes, so pure guessing would give a
+# perplexity of about 40. Our model's perplexity is close to 1. You will see below that its forced
+# token accuracy is about 90%.
 
 # %% forecast="words-wholly-right"
 MultipleChoice(
@@ -266,8 +267,8 @@ Exercise(
 #
 # - Delete output token $i$. The total cost is $d(i-1, j) + 1$.
 # - Insert target token $j$. The total cost is $d(i, j-1) + 1$.
-# - Put output token $i$ opposite target token $j$. If they are equal, the total cost is
-#   $d(i-1, j-1)$. If they differ, we need one substitution, so the total cost is $d(i-1, j-1) + 1$.
+# - Change output token $i$ into target token $j$. The total cost is $d(i-1, j-1) + 1$. If the two
+#   tokens are already equal, this edit is free, so leave out the $+ 1$.
 #
 # Fill a table of $d(i, j)$, row by row. Its last entry is the edit distance of the whole lists.
 #
@@ -498,9 +499,9 @@ plots.by_position(forced, self_fed, outputs, targets)
 # steps are easy, and their target is often just the end token.
 #
 # By position, the self-fed line rises far above the baseline, as if errors were compounding. The
-# figure also has a line marked *aligned*, which shows how often each token of the target needs an
-# edit. It stays much closer to the baseline. Most of the rise therefore comes from right sounds
-# that are in the wrong position, because an earlier sound was left out or added.
+# figure also has a line marked *aligned*, which shows the errors at each step after alignment. It
+# stays much closer to the baseline. Most of the rise therefore comes from right sounds that are in
+# the wrong position, because an earlier sound was left out or added.
 #
 # Next we group the words by length. The left panel shows the share of words with an error. The right
 # panel shows the edits per phoneme.
@@ -510,10 +511,10 @@ plots.by_position(forced, self_fed, outputs, targets)
 plots.by_length(outputs, targets)
 
 # %% [markdown]
-# Long words have an error more often than short words. But the number of edits per phoneme is about
-# the same for short and long words. So the main reason that long words fail is **accumulation**:
-# more steps give more chances to make an error. If errors were compounding strongly, the line in
-# the right panel would rise steeply too.
+# Long words have an error more often than short words. But long words do not need clearly more
+# edits per phoneme. So the main reason that long words fail is **accumulation**: more steps give
+# more chances to make an error. If errors were compounding strongly, the line in the right panel
+# would rise steeply too.
 #
 # ### Exercise: the error rate at each step
 #
@@ -598,8 +599,8 @@ Exercise(
 # edit distance choose the same checkpoint?
 #
 # We have both measures for ten checkpoints of our model. Now we train a second model on only 1,000
-# words, which it can memorise. Its held-out perplexity will first fall, and then rise. This is
-# called **overfitting**, and people usually stop training when they see it.
+# words, which it can memorise. Its held-out perplexity will first fall, and then rise. Such a rise
+# is called **overfitting**. People usually stop training when the rise begins.
 
 # %% forecast="perplexity-turns"
 MultipleChoice(

@@ -39,7 +39,7 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice
 
 # %% forecast="never-recovers"
 MultipleChoice(
-    "A model has a 1% chance of an error at each step. If it always recovers at once, it makes one error in 100 steps on average. How many errors does it make on average if every step after its first error is wrong too?",
+    "A model has a 1% chance of an error at each step. If it always recovers at once, it makes one error in 100 steps on average. Now suppose that every step after its first error is wrong too. How many errors does it make in 100 steps, on average?",
     right=3,
     choices=[
         ("About 2", "A first error at step 20 already makes 81 steps wrong."),
@@ -59,13 +59,13 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# Suppose that a model never recovers. While its prefix is right, let $s$ be its chance of an error
-# at each step. We call such a first error a **slip**. Step $t$ is wrong if there was a slip at any
-# of the first $t$ steps, so its chance of being wrong is roughly $s \times t$.
+# We call a model's first error a **slip**. Suppose that each step has a 1% chance of a slip, and
+# that the model never recovers. Step 10 is wrong if the slip came at any of the first 10 steps,
+# which has a chance of about 10%. For step 20, the chance is about twice as large.
 #
-# Now add up these chances for an output of $T$ steps. The sum $1 + 2 + \dots + T$ is about
-# $T^2 / 2$, so we expect roughly $s \times T^2 / 2$ errors. (For long outputs, the exact number is
-# somewhat lower.) Accumulation alone gives only $s \times T$ errors.
+# So a longer output has more steps, and its steps are also more often wrong. While errors are rare,
+# doubling the length $T$ gives about four times as many errors. With accumulation alone, it gives
+# only twice as many.
 #
 # Ross and Bagnell (2010) studied models trained on true prefixes. In the worst case, the number of
 # errors grows like $T^2$. This result is the **quadratic bound**.
@@ -192,7 +192,7 @@ Exercise(
 #
 # | rule | example |
 # |---|---|
-# | Letters are atoms. Neighbouring atoms are joined by a *bond*. `=` counts as two bonds, and `#` as three. | `CCO` is a chain of three atoms |
+# | Letters are atoms. Neighbouring atoms are joined by one *bond*. An equals sign means two bonds, and `#` means three. | `CC=O` is a chain of three atoms |
 # | Brackets hold a side branch, and must be closed. | In `CC(N)O`, both N and O are joined to the second C |
 # | Digits come in pairs. The two atoms with the same digit are joined, which makes a *ring*. The first digit opens the ring, and the second closes it. | `C1CCCCC1` is a ring of six atoms |
 # | Each atom has a maximum number of bonds: 4 for C, 3 for N, 2 for O, 6 for S, and 1 for F, Cl and Br. | `CO(C)C` gives O too many bonds |
@@ -220,8 +220,8 @@ print(f"held-out perplexity {perplexity:.2f}; {len(valid)} valid, {len(invalid)}
 plots.molecule_gallery(valid)
 
 # %% [markdown]
-# Where does an invalid string go wrong? Its **point of no return** is the first symbol that makes a
-# valid molecule impossible, whatever comes next.
+# Where does an invalid string go wrong? Its **point of no return** is the first token, or *symbol*,
+# that makes a valid molecule impossible, whatever comes next.
 
 # %% forecast="no-return"
 MultipleChoice(
@@ -379,9 +379,10 @@ MultipleChoice(
 )
 
 # %% [markdown]
-# The left panel shows the probability of each token in one sentence. The right panel shows the mean
-# probability in twelve sentences. As a **control** (a run for comparison), the model reads
-# *different* sentences instead of copies. **After how many copies is another copy almost certain?**
+# The left panel shows the probability of each token in one sentence. We repeated the test with
+# twelve sentences, and the right panel shows the average. As a **control** (a run for comparison),
+# the model reads *different* sentences instead of copies. **After how many copies is another copy
+# almost certain?**
 
 # %%
 explore(plots.repetition, copies=slider("earlier copies", 0, 0, 5, 1))
@@ -601,17 +602,18 @@ plots.drift_by_place()
 # does harm. The other two lines test whether *errors* cause that harm.
 #
 # For the purple line, we plant one hallucination at the start of a true prefix. The planted error
-# changes little until the sixth phrase. There, the control falls, but the purple line does not. So
-# one error can lead to another.
+# changes little until the sixth phrase. At that phrase, hallucinations are about four times as
+# common with the planted error as without it. So one error can lead to another.
 #
 # For the green line, the model builds its own prefix, but it may choose only from the real objects
-# that it has not yet named. So this prefix has the model's order, and no errors. In the middle of
-# the caption, this line is also above the control. So part of the harm comes from the order, and
-# not from errors.
+# that it has not yet named. This prefix has no errors, but in the middle of the caption the green
+# line is still above the blue line. So errors are not the only cause. The order in which the model
+# names the objects matters too.
 #
-# Why does the planted error matter? It may make the prefix unfamiliar, which is compounding. Or the
-# model may work out the sixth object from the first five, instead of remembering the scene. That
-# would be a **shortcut**. This experiment cannot tell us which explanation is right.
+# Why does the planted error matter? Perhaps the model is confused by a prefix that it never saw in
+# training. That would be compounding (cause 4 of lesson 08). Or the model may work out the sixth
+# object from the first five, instead of remembering the scene. That would be a **shortcut** (cause
+# 3). This experiment cannot tell us which explanation is right.
 #
 # Next we use a caption model *with* attention. We give it a prefix that has one phrase twice. In
 # the control, the prefix has that phrase once.
@@ -715,14 +717,14 @@ print(
 plots.severity()
 
 # %% [markdown]
-# The gap grows with longer words, especially when we count by position. It shrinks with a wider
-# model or more data.
+# The gap grows with longer words, especially when we count by position. It is also larger when the
+# model is very narrow, or has little data.
 #
-# These gaps do not prove that errors compound, because even a perfect model can have a gap. The
-# numbers printed above the figure show that the null model (lesson 08) has about the same gap.
+# These gaps do not prove that errors compound, because even a perfect model can have a gap. For the
+# model of width 64, the cell also printed the null model's aligned gap, which is about the same.
 #
-# The fourth panel does not prove compounding either. Molecules with more open rings and brackets
-# are also longer, so accumulation could explain the result.
+# In the fourth panel, more open rings and brackets lead to more invalid molecules. But those
+# molecules are also longer, so the cause could be accumulation.
 #
 # ### Written answer: name the cause
 #
@@ -730,9 +732,10 @@ plots.severity()
 # summaries end in a loop. Your colleague says: "This is exposure bias. We need a new training
 # objective." In four or five sentences, say which experiments you would run first.
 #
-# *Rubric.* You get one point for giving two other explanations, each with an experiment that tests
-# it. You get one point for an experiment that tests your colleague's explanation. Describe the
-# control for that experiment, and say which result would support your colleague.
+# *Rubric (how the answer is graded).* You get one point for giving two other explanations, each
+# with an experiment that tests it. You get one point for an experiment that tests your colleague's
+# explanation. Describe the control for that experiment, and say which result would support your
+# colleague.
 
 # %% [markdown] written="name_the_cause" points=2
 # The decoding strategy may cause the loops, so I would sample from the same model and see whether

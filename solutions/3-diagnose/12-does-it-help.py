@@ -115,15 +115,14 @@ print(f"expected loss at step 2, self-fed: {costs @ [0.5, 0.5]:.3f}")
 # %% [markdown]
 # <details><summary>What it means</summary>
 #
-# This model cannot be improved, but it has a large gap. The teacher's token tells it how the
-# reference began, which no model could know by itself. The cause of the gap is **missing
-# information**.
+# This model cannot be improved, but it has a large gap. In the forced run, the teacher tells the
+# model how the reference began. In the self-fed run, the model cannot know that. The cause of the
+# gap is **missing information**.
 #
 # </details>
 #
-# How large is a perfect model's gap on a real task? The next figure compares three trained models
-# with their **null models**. As in lesson 08, a null model is the same network, tested on targets
-# that it sampled itself.
+# The **null model** of lesson 08 measures how large such a gap can be. The next figure compares the
+# real gap with the null model's gap on three tasks.
 
 # %%
 plots.null_gaps()
@@ -210,7 +209,7 @@ Exercise(
 
 # %% forecast="twins-optimum"
 MultipleChoice(
-    "We then sample strings from that optimum. How often does it write 01 or 10?",
+    "We then let this best model sample many strings. How often does it write 01 or 10?",
     right=3,
     choices=[
         (
@@ -249,8 +248,8 @@ MultipleChoice(
 # The target can be 1 only in the second case. That case has probability 1 − ε, and then the target
 # is 1 half of the time. So the target is 1 with probability (1 − ε) / 2.
 #
-# The loss is lowest when the model gives 1 exactly this probability, as the next cell confirms. So
-# $q(1 \mid 0) = (1 - ε) / 2$. The same reasoning gives $q(0 \mid 1) = (1 - ε) / 2$.
+# The loss is lowest when the model's probability is the same, so $q(1 \mid 0) = (1 - ε) / 2$. The
+# same reasoning gives $q(0 \mid 1) = (1 - ε) / 2$.
 #
 # </details>
 #
@@ -567,8 +566,8 @@ plots.verdict("molecules")
 #
 # "No teacher" looks best, although almost none of its captions are right. This model ignores its
 # prefix, so it has almost no gap. At each step, it writes the token that is most common at that
-# position. Such an output often matches many tokens of the reference. A right caption can match
-# fewer tokens, because it may use a different order.
+# position. Such an output often matches many tokens of the reference. A right caption may list the
+# objects in a different order, so it often matches the reference less well.
 #
 # **If each source has one right answer,** as in reversal and pronunciation, the model can find the
 # next token without trusting its prefix. Scheduled sampling improved recovery clearly on reversal,
@@ -582,9 +581,9 @@ plots.verdict("molecules")
 #
 # ### The control: one right order
 #
-# If this explanation is right, the harm should disappear when the model can predict the reference's
-# order. As a **control**, we train again with references in one fixed order: red objects first,
-# then blue objects, and so on.
+# We think that scheduled sampling harms captions because the references have a random order. If so,
+# a fixed order should remove the harm. As a **control**, we train again with references in one
+# fixed order: red objects first, then blue objects, and so on.
 #
 # With a fixed order, the task is so easy that the model has almost no errors to recover from. We
 # therefore also try a weaker model, which has no attention.
@@ -615,10 +614,11 @@ print(
 #
 # ### Exercise: is the difference real?
 #
-# *Code · 6 minutes · 2 points.* Two averages can differ by luck, so we compare runs that have the same
-# seed. The numpy array `before` has the baseline's score for each seed. The array `after` has a new
-# method's scores for the same seeds. Write `paired_change`, which finds the change for each seed.
-# Return the mean, the lowest and the highest change. An increase counts as positive.
+# *Code · 6 minutes · 2 points.* Two averages can differ by luck, so we compare runs that have the
+# same seed. The numpy array `before` has the baseline's score for each seed. The array `after` has
+# a new method's scores for the same seeds. Write `paired_change`, which finds the change for each
+# seed. Return three numbers: the mean, the lowest and the highest change. An increase counts as
+# positive.
 
 
 # %% answer="paired_change"
@@ -706,7 +706,7 @@ Exercise(
 # |---|---|
 # | `models.TRIAL["…"]` | `reversal`, `pronunciation`, `captions` or `molecules` |
 # | `floor` | the lowest ε |
-# | `decay` | how long ε falls. With 0.5, it reaches `floor` halfway through training |
+# | `decay` | the fraction of the training during which ε falls |
 # | `steps` | the number of updates (the stored runs have 1,000) |
 # | `seed` | the seed of the starting weights, the batches and the coins |
 

@@ -27,16 +27,16 @@ from course_utils.assess.observing import ids_from, must_not_overwrite
 #
 # An RNN carries a hidden state from step to step, but a transformer does not. Instead, each step
 # uses attention (lesson 10) to read the inputs of other steps. This is called **self-attention**.
-# Our transformer has no encoder. It reads the source first, and then continues with the output. A
-# source that is given in this way is called a **prompt**. The figures do not show the prompt.
+# Our transformer has no separate encoder. We join the source and the output into one sequence, with
+# the source first. The source is then called the **prompt**.
 #
 # In training, the teacher supplies all the inputs in advance, so all the steps can be computed at
 # once. At inference, each input is the previous output, so even a transformer must write one token
 # at a time.
 #
-# Two lines of code prepare such a training example. The first line shifts the targets. The second
-# line makes a table, the *causal mask*, which says what each step may read. Here they are, for the
-# sounds of the word "teacher".
+# Two lines of code prepare such a training example. The first line makes the inputs, as in
+# lesson 08. The second line makes a table, the *causal mask*, which says what each step may read.
+# Here they are, for the sounds of the word "teacher".
 
 # %%
 words = models.Pronunciation()
@@ -268,13 +268,13 @@ compare(unmasked)
 # ### Exercise: the shift in a chat model
 #
 # *Code · 15 minutes · 2 points.* A chat model is trained on a 1-D tensor `tokens`, which holds a
-# prompt and then a reply. The prompt has `prompt_length` tokens (at least one). This time we shift
-# the targets instead of the inputs. Position $t$ is fed `tokens[t]`, and its target is
+# prompt and then a reply. The prompt has `prompt_length` tokens (at least one). Here you get the
+# inputs, and you must make the targets. Position $t$ is fed `tokens[t]`, and its target is
 # `tokens[t + 1]`. We score only the targets that are part of the reply.
 #
-# Write `reply_labels`, which returns these targets in a new tensor of the same length. Put −100 at
-# every position that has no target or is not scored, because `cross_entropy` skips that value. Do
-# not change `tokens`.
+# Write `reply_labels`, which returns these targets, or *labels*, in a new tensor of the same
+# length. Put −100 at all the other positions, including the last position. `cross_entropy` skips
+# the value −100. Do not change `tokens`.
 
 
 # %% answer="reply_labels"
@@ -385,7 +385,7 @@ Exercise(
 
 # %% forecast="two-pass-inputs"
 MultipleChoice(
-    "Suppose that both methods guess greedily and get the same coin tosses. Does the two-pass method feed the same inputs as the loop?",
+    "We run the two-pass method and the loop with the same coins, and both guess greedily. Do they feed the model the same inputs?",
     right=2,
     choices=[
         (
@@ -405,9 +405,9 @@ MultipleChoice(
 
 # %% [markdown]
 # The figure compares the inputs of the two methods at ε = 0, on held-out words with eight sounds.
-# With the slider, you can repeat the *Guess* part. Each new pass is fed the guesses of the previous
-# pass. **How many passes do you need to be sure that the first five inputs match the loop's
-# inputs?**
+# We can also guess several times before we learn. Each round of guessing is then fed the guesses of
+# the round before. The slider sets the number of rounds. **How many rounds do you need to be sure
+# that the first five inputs match the loop's inputs?**
 
 # %%
 # demo
@@ -427,13 +427,13 @@ def agreement(passes):
     return plots.agreement_with_loop((fed == from_loop).double().mean(0))
 
 
-explore(agreement, passes=slider("guessing passes", 1, 1, 8, 1))
+explore(agreement, passes=slider("rounds of guessing", 1, 1, 8, 1))
 
 # %% [markdown]
 # <details><summary>Compare with what you found</summary>
 #
-# Four passes are always enough. The first input is the start token, so it always matches. Each pass
-# makes at least one more input match.
+# Four rounds are always enough. The first input is the start token, so it always matches. Each
+# round makes at least one more input match.
 #
 # The usual method guesses only once, so every guess comes from a *true* prefix. The guesses can be
 # wrong, but one wrong guess never affects the next guess. At inference, one error often causes the
@@ -603,8 +603,8 @@ MultipleChoice(
 # %% [markdown]
 # These stored runs try two changes. With *backwards*, the model writes the path from the goal to
 # the centre. With *blanks*, the model still reads the source, but it is never fed a previous node.
-# Every step is fed the same blank token, both in training and at inference. **Which changes help?
-# How short must the arms be for ordinary training (*forwards*) to work?**
+# Instead, every step is fed one fixed token that means nothing, both in training and at inference.
+# **Which changes help? How short must the arms be for ordinary training (*forwards*) to work?**
 
 # %%
 explore(
@@ -638,17 +638,17 @@ plots.comparison("star")
 # With arms of three edges, longer training succeeded in two of five runs. With arms of four edges,
 # it failed in all five runs.
 #
-# With blanks and arms of three edges, all five runs succeed, so the network is able to learn the
-# task. So the teacher's tokens were a **shortcut**: they gave the model an easy way to get most
-# steps right, so it never learned the hard step. This harm happens in training, before the model
-# reads any error of its own.
+# With blanks and arms of three edges, all five runs succeed. The network is therefore able to learn
+# the task. Ordinary training fails because the teacher's tokens are a **shortcut**. They let the
+# model get most steps right without learning the hard step. This harm happens in training, before
+# the model reads any error of its own.
 #
 # ## Where the idea lives today
 #
 # **Teacher forcing is the default.** A large language model is trained with the shift and the mask,
 # first on general text and then on example replies. Many models are then trained on their own
-# outputs. A larger model can supply the targets ([lesson 18](../4-cure/18-ask-the-expert.ipynb)),
-# or each whole output can get a score ([lesson 19](../4-cure/19-reward.ipynb)).
+# outputs. Lessons [18](../4-cure/18-ask-the-expert.ipynb) and [19](../4-cure/19-reward.ipynb) show
+# how.
 #
 # **Researchers still disagree about how much exposure bias matters.** He et al. (arXiv 1905.10617)
 # gave language models both true prefixes and their own prefixes. They found that the harm was
@@ -740,8 +740,10 @@ plots.comparison("star")
 # ## Three lines to remember
 #
 # - The shift is teacher forcing. With the causal mask, one pass equals the loop at ε = 1.
-# - Without the shift or without the mask, the forced loss gets *better*, but generation fails.
-# - The teacher's tokens can be a shortcut. The model may then need much longer to learn the hard step.
+# - Without the shift or without the mask, the average forced loss gets *better*, but generation
+#   fails.
+# - The teacher's tokens can be a shortcut. The model may then need much longer to learn the hard
+#   step.
 #
 # ## Further reading
 #

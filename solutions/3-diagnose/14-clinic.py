@@ -129,7 +129,7 @@ MultipleChoice(
 
 # %% [markdown]
 # You can test a harness without reading its code. First, call each path twice. If the results
-# differ, something random is still switched on.
+# differ, the code uses random numbers where it should not.
 #
 # Next, change one token of the target, and see which rows of logits change. Row $t$ must not depend
 # on `target[t]` or on any later token. If a row does depend on such a token, we say that the path
@@ -137,7 +137,7 @@ MultipleChoice(
 #
 # Here are three more signs of a bug in the forced path.
 #
-# - If row $t$ predicts `target[t + 1]` instead of `target[t]`, the targets were shifted twice.
+# - If every row predicts one token too far ahead, look for code that does the shift twice.
 # - If the loss stays the same when you give the model the wrong source, the source never reaches
 #   the decoder.
 # - If the model never predicts the end token, that token was left out of the training loss.
@@ -146,8 +146,8 @@ MultipleChoice(
 #
 # *Code · 15 minutes · 2 points.* Write `peeks`. Here there is no source. `score(target)` takes a
 # numpy array of token ids, and returns an array with one row for each token. Make a copy of
-# `target`, and add 1 to the token id at index `t`. Return `True` if this changes a row that is not
-# allowed to see that token.
+# `target`, and add 1 to the token id at index `t`. Then call `score` on both arrays. Return `True`
+# if the results show that the path peeks at that token.
 
 
 # %% answer="peeks"
@@ -269,7 +269,7 @@ Exercise(
 # | at the first token | the start token, other special tokens, and how the source is prepared |
 # | from the second token on | what the loop carries from step to step, such as the hidden state |
 # | always at the same length, or at the end token | the limits on length |
-# | where the forced path repeats some earlier tokens | options of the serving path that forbid repeats |
+# | where an output should repeat some of its earlier tokens | code that forbids repeats. Many libraries offer this, to prevent loops |
 #
 # ## Question 4: does the model get worse on its own tokens?
 #
@@ -277,7 +277,7 @@ Exercise(
 # call this test the **forced-prefix probe**. Late steps may simply be harder, so we compare with
 # the forced accuracy at the same steps. That accuracy is the **control**.
 #
-# An accuracy below the control does not prove compounding. For example, one dropped token moves all
+# An accuracy below the control does not prove compounding. For example, one missing token moves all
 # the later tokens to the wrong positions. So align the output with the target, and check whether
 # the model **recovers** after an error.
 #
@@ -288,8 +288,8 @@ Exercise(
 # Its task is to add up digits. For the source 3 7 1 9, the running sums are 3, 10, 11 and 20. The
 # target is the last digit of each sum: 3 0 1 0.
 #
-# The model has learned to add the next source digit to the digit that it is fed. After one error,
-# its later digits are therefore wrong too.
+# The model has learned to add the next source digit to its previous output. After one error, its
+# later digits are therefore wrong too.
 
 # %% forecast="later-hand-over"
 MultipleChoice(
@@ -317,7 +317,8 @@ MultipleChoice(
 # text. Read the report in this order.
 #
 # 1. The first line is the conclusion, which we call the **verdict**.
-# 2. *Found* says what is wrong, and what to do.
+# 2. *Found* says what is wrong, and what to do. You can ignore the short label in brackets, which
+#    is for programs.
 # 3. *Measured* gives the numbers. A gap of 22 ± 4 points is probably between 18 and 26.
 # 4. Some wrong outputs follow. Look at the digits after the first wrong digit.
 #
@@ -341,8 +342,9 @@ diagnose(known.score, known.generate, known.pairs, eos=models.END, decode=known.
 # | `healthy` | The outputs are good. |
 # | `inconclusive` | The evidence is unclear. For example, the outputs may be right but use different words. |
 #
-# If you have a function that checks a whole output, pass it as `is_right=`. Then fewer cases are
-# inconclusive. To answer question 1 too, pass the owner's accuracy, as in `reported=0.97`.
+# If you have a function `is_right(source, output, target)` that checks a whole output, pass it as
+# `is_right=`. Then fewer cases are inconclusive. To answer question 1 too, pass the owner's
+# accuracy, as in `reported=0.97`.
 #
 # ### Exercise: score the probe
 #
@@ -478,8 +480,7 @@ Exercise(
 #
 # A **patient** is a trained model for you to diagnose. The next cell picks three patients at random
 # from sixteen kinds, and trains them in about twenty seconds. Some write digits backwards, and
-# others write sums. Twelve kinds have a bug, and one kind is healthy. The other three kinds have
-# correct code, but they have another problem.
+# others write sums. Twelve kinds have a bug, and the other four kinds have correct code.
 #
 # Each patient has its own tab. Read the reported scores, and press **Show some outputs**. Guess the
 # cause, and then press **Run diagnose**. **What should the model's owner fix first?** Choose a
@@ -553,8 +554,7 @@ if gpt:
 #
 # The probe needs a task with one right output. So we let the model count, and stop it when it
 # writes the number 20. The token for "20" takes the place of the end token. In `score`, the slice
-# `[:-1]` is the shift. This model also returns rows of logits for the source, and `logits_to_keep`
-# removes those rows.
+# `[:-1]` is the shift. `logits_to_keep` asks for one row of logits for each token of the target.
 
 
 # %%
@@ -577,19 +577,20 @@ if gpt:
 # Now try two bugs, one at a time. **What does `diagnose` find for each bug?**
 #
 # 1. Remove `[:-1]` from `score`, and run the cell again. Then put `[:-1]` back.
-# 2. Run `gpt.train()` in a new cell, and run the cell above again. This call switches on *dropout*,
-#    which is random noise used in training. Afterwards, run `gpt.eval()` to switch dropout off.
+# 2. Run `gpt.train()` in a new cell, and then run `diagnose` again. This call switches on
+#    *dropout*, which is random noise used in training. Afterwards, run `gpt.eval()` to switch
+#    dropout off.
 #
 # <details><summary>Compare with what you found</summary>
 #
-# Without the shift, each step can see the token that it should predict. With dropout, the same
-# input gives different results.
+# Both verdicts are `harness`. Without the shift, each step can see the token that it should
+# predict. With dropout, the same input gives different results.
 #
 # </details>
 #
-# `diagnose_hugging_face` writes both paths for you. It takes a Hugging Face model, its
-# tokenizer, and pairs of texts. `settings` holds your options for generation. The model is run
-# with and without them, and the report names any option that does harm.
+# `diagnose_hugging_face` writes both paths for you. It takes a Hugging Face model, its tokenizer,
+# and pairs of texts. `settings` holds your options for generation. The report names any option that
+# does harm.
 #
 # The option below makes a token less likely if it has already occurred. **What will it do to a list
 # with commas?**

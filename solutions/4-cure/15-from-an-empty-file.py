@@ -3,12 +3,13 @@
 #
 # **Could you build and train a sequence model yourself?**
 #
-# Each cure in this unit changes a few lines of training or decoding code. First you will write that
-# code yourself, using only PyTorch. It has four pieces: the batch, the encoder, the decoder and the
-# training loop. You will then measure how well your model does with and without teacher forcing.
+# A *cure* is a method that reduces the harm of exposure bias. Each cure in this unit changes a few
+# lines of training or decoding code. First you will write that code yourself, using only PyTorch.
+# It has four pieces: the batch, the encoder, the decoder and the training loop. You will then
+# measure how well your model does with and without teacher forcing.
 #
-# Try not to look back at [lesson 08](../2-train/08-write-the-decoder.ipynb). The lesson takes
-# about <!--time 15-->2 hours<!---->.
+# Look back at [lesson 08](../2-train/08-write-the-decoder.ipynb) only when you are stuck. The
+# lesson takes about <!--time 15-->2 hours<!---->.
 
 # %%
 import random
@@ -85,7 +86,7 @@ print(pad_sequence(rows, batch_first=True))  # batch_first: each example is one 
 # | `target` | (B, T) | the token that each step should predict |
 #
 # B is the number of pairs. S is the length of the longest source, and T is the length of the
-# longest target. At padded positions, you can put any token in `inputs`.
+# longest target. Where `target` is `PAD`, the token in `inputs` does not matter.
 
 
 # %% answer="make_batch"
@@ -733,8 +734,7 @@ class Sorter(nn.Module):
 # *Code · 33 minutes · 3 points.* Write `train`. Each item of `batches` holds
 # `source, inputs, target`, and `model(source, inputs)` gives the logits (B, T, V). Use `optimiser`
 # to make one update for each batch. The loss is the mean cross-entropy over the target tokens that
-# are not padding. Return a list of plain numbers: the loss of each batch, measured before that
-# batch's update.
+# are not padding. Return a list of the losses, one for each batch, as Python floats.
 
 
 # %% answer="train"
@@ -1021,7 +1021,7 @@ explore(
 
 # %%
 # demo: read the outputs, and align them
-def edits_of(outputs):
+def edits_of(outputs):  # Levenshtein distance is another name for edit distance
     return sum(Levenshtein.distance(o, t) for o, t in zip(outputs, targets, strict=True))
 
 

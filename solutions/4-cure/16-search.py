@@ -81,7 +81,8 @@ MultipleChoice(
 # 1. Make the *candidates*, by adding each possible token to each prefix in the beam. If an output
 #    in the beam has already ended, keep it as a candidate, unchanged.
 # 2. Score each candidate by the product of *all* its tokens' probabilities.
-# 3. Keep the `width` best candidates. Several may come from the same prefix.
+# 3. Keep only the best candidates, as many as the width allows. Several may come from the same
+#    prefix.
 #
 # **What is the smallest width that finds the likeliest output? With a smaller width, at which step is
 # that output dropped?**
@@ -504,8 +505,8 @@ print(f"The molecules that it was trained on have {np.mean(lengths):.0f} symbols
 # $$\frac{\log p_1 + \dots + \log p_T}{T^{\alpha}}$$
 #
 # Here $p_1, \dots, p_T$ are the probabilities of the output's $T$ tokens, including the end token.
-# You choose the power $\alpha$ (alpha). At $\alpha = 0$, the score is the output's log-probability.
-# At $\alpha = 1$, it is the mean log-probability per token.
+# You choose the power $\alpha$ (alpha). At $\alpha = 0$, the score is the logarithm of the output's
+# probability, or its *log-probability*. At $\alpha = 1$, it is the mean log-probability per token.
 #
 # ### Exercise: normalise for length
 #
@@ -829,8 +830,9 @@ Exercise(
 
 # %% [markdown]
 # Try both settings on the molecule model. A sample is **valid** if it describes a possible
-# molecule. A valid sample is **novel** if it is not in the training data, and we have not sampled
-# it before. **Can you make 95% of the samples valid? Which settings give the most novel samples?**
+# molecule. A valid sample is **novel** if it is a new molecule. It must differ from all the
+# training data and from all earlier samples. **Can you make 95% of the samples valid? Which
+# settings give the most novel samples?**
 
 
 # %%
@@ -863,7 +865,7 @@ explore(
 #
 # 1. For each $n$ from 1 to 4, find the **precision**: the fraction of the output's n-grams that are
 #    in the reference. Suppose that the output has "man" three times, but the reference has it only
-#    once. Then only one of the three counts as a match. This rule is called *clipping*.
+#    once. Then we count only one match. This rule is called *clipping*.
 # 2. Multiply the four precisions, and take the fourth root. This is their *geometric mean*.
 # 3. A very short output can easily have high precision. Let $c$ be the number of words in the
 #    output, and $r$ the number in the reference. If $c < r$, multiply the score by the **brevity

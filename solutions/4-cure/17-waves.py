@@ -230,8 +230,8 @@ plots.truth_and_run(held_out[0], own[0])
 # %% [markdown]
 # A rollout is **in bounds** if its height always stays between −6 and 6. True waves stay between
 # about −3 and 3. A rollout that leaves the bounds is unlike any real wave, and we say that it
-# *blows up*. (If your rollouts stayed in bounds, change `seed=0` to `seed=1` in the definition of
-# `trained`, and run the cells from there again.)
+# *blows up*. (If your rollouts stayed in bounds, add `seed=1` after `updates=1500` above, and run
+# the cells from there again.)
 #
 # Now we help the same model. At each step, with probability ε, we feed it the true frame. **What is
 # the smallest ε that keeps the rollout in bounds? Would validation at that ε reveal the problem?**
@@ -282,23 +282,23 @@ MultipleChoice(
 plots.safety_over_training()
 
 # %% [markdown]
-# Training keeps reducing the one-step error. Only one of the five models keeps many rollouts in
-# bounds, and that model gets worse again. If an input *already contains an error*, these models
-# usually make that error larger. Teacher forcing never trains the model on inputs with errors. This
-# is **compounding** (cause 4 of lesson 08): one error leads to more errors.
+# Training keeps reducing the one-step error. But four of the five models end with no rollout in
+# bounds. If an input *already contains an error*, these models usually make that error larger.
+# Teacher forcing never trains the model on inputs with errors. This is **compounding** (cause 4 of
+# lesson 08): one error leads to more errors.
 #
 # ## Cure 1: noise on the inputs
 #
-# Add a little random noise to each input frame, but keep the targets *clean* (without noise). The
-# model must then learn to remove errors. All the inputs are still known in advance, so training is
-# as fast as teacher forcing.
+# Add *noise*, which means small random numbers, to each input frame. But keep the targets *clean*
+# (without noise). The model must then learn to remove errors. All the inputs are still known in
+# advance, so training is as fast as teacher forcing.
 #
 # ### Exercise: add the noise
 #
 # *Code · 12 minutes · 2 points.* Write `noisy_loss`, which is `forced_loss` with noisy inputs. At
-# each call, add a new random number to every entry of the inputs. Draw these numbers from a normal
-# distribution with mean 0 and standard deviation `noise`. `torch.randn_like(x)` draws such numbers
-# with standard deviation 1, in the shape of `x`. Call the model once, and do not change `clips`.
+# each call, add a new random number to every entry of the inputs. `torch.randn_like(x)` draws
+# random numbers of about size 1, in the shape of `x`. Multiply them by `noise`. Call the model
+# once, and do not change `clips`.
 
 
 # %% answer="noisy_loss"
@@ -414,7 +414,7 @@ Exercise(
         ),
         (
             "How do I get the right amount of noise?",
-            "Multiplying random numbers by `noise` also multiplies their standard deviation by `noise`.",
+            "`torch.randn_like` gives numbers of about size 1. Multiply them by `noise`.",
         ),
     ],
     mistakes=[
@@ -637,8 +637,8 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # With noise, the one-step error is a little *larger*, because the model also tries to remove noise
 # from clean frames. If you chose a model by that error, you would reject this cure.
 #
-# The result of `rollout_loss` depends greatly on the seed. Set `cure` to `"rollout"`, and then try
-# adding `seed=1` after `updates=350`.
+# The result of `rollout_loss` depends greatly on the seed. To see this, set `cure` to `"rollout"`,
+# and compare the results with and without `seed=1` after `updates=350`.
 #
 # ## Cure 3: ask the simulator
 #
@@ -651,13 +651,13 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # - We can give the model's *own* frame to the simulator, and use the simulator's next frame. This
 #   target is **relabelled**. This method is called DAgger (lesson 18).
 #
-# The next figure compares the three cures with teacher forcing. All the methods get about the same
-# training time. Each dot is one stored run. We chose the settings of the cures before we made these
-# runs.
+# The next figure compares the three cures with teacher forcing. Teacher forcing gets about as much
+# training time as the slowest cure. Each dot is one stored run. We chose the settings of the cures
+# before we made these runs.
 #
 # The left panel shows how many rollouts stay in bounds. A wave that stops moving also stays in
-# bounds, so the middle panel shows how much the wave still moves at the end. Runs that always blow
-# up have no dot there.
+# bounds, so the middle panel shows how much the wave still moves at the end. A model has no dot
+# there if all its rollouts blow up.
 
 # %%
 plots.comparison("waves")
@@ -677,8 +677,8 @@ plots.comparison("waves")
 #
 # </details>
 #
-# The sliders below choose among stored models. They were trained with scheduled sampling, and the
-# first slider sets the final ε. The second slider sets the amount of noise in training. The figure
+# We also stored some models that were trained with scheduled sampling. The first slider below sets
+# the floor of their schedule. The second slider sets the amount of noise in training. The figure
 # shows a rollout of the chosen model. It also counts the *good frames*, which are the frames before
 # the error reaches 0.5. **Which settings keep all the rollouts in bounds? How much noise gives the
 # most good frames?**

@@ -38,9 +38,9 @@ from course_utils.assess.observing import trainable_loss
 # ## Teacher forcing for a car
 #
 # A car's **state** is three numbers: its distance from the middle of the road, its angle to the
-# road, and the bend ahead. At each step, the driver chooses one of seven positions of the steering
-# wheel. We call this choice a **turn**. An **expert** is a rule that gives the correct turn for any
-# state.
+# road, and how sharply the road bends. At each step, the driver chooses one of seven positions of
+# the steering wheel. We call this choice a **turn**. An **expert** is a rule that gives the correct
+# turn for any state.
 #
 # We record the expert's drives, and train a network to predict each turn from the car's state. This
 # method is **behaviour cloning**, and we call the network the *clone*. Behaviour cloning is teacher
@@ -51,7 +51,7 @@ from course_utils.assess.observing import trainable_loss
 # drives by itself, and always takes its likeliest turn.
 
 # %%
-# demo: behaviour cloning, with five rounds of recording and training
+# demo: behaviour cloning. We record and train five times
 road, clone = models.FoggyRoad(fog=0.08, seed=0), models.FogLearner(seed=0)
 states = torch.empty((0, 7))  # the true state, the state seen in fog, and the previous turn
 for _ in range(5):
@@ -268,10 +268,9 @@ plots.planted_error(
 )
 
 # %% [markdown]
-# DAgger returns to its usual error rate within two steps. (Many of its turns differ from the
-# expert's, but it corrects them later.) For the clone, one error makes the next error far more
-# likely, which is **compounding**. There is one other possible cause: the clone may simply copy its
-# previous turn. We test that below.
+# DAgger returns to its usual error rate within two steps. For the clone, one error makes the next
+# error far more likely, which suggests **compounding**. But we would see the same result if the
+# clone simply copied its previous turn. We test that below.
 #
 # We chose a fog of 0.08 because it shows the effect clearly. Move the slider to train both drivers
 # again. **At which levels of fog does DAgger help?**
@@ -295,8 +294,8 @@ explore(test_drive, fog=slider("fog", 0.08, 0, 0.16, step=0.02, on_release=True)
 # %% [markdown]
 # The next two figures show stored runs with five other seeds. The second figure compares DAgger
 # with other methods. *Longer training* has ten times as much data and ten times as many updates.
-# Another method adds *random turns* to the expert's drives. The car then moves away from the
-# middle, and the expert labels those states too.
+# For the row *random turns*, we sometimes turn the wheel at random while the expert drives. The car
+# then moves away from the middle, so the data shows how the expert steers back.
 
 # %%
 plots.fog_range()
@@ -313,7 +312,7 @@ plots.comparison("fog")
 # With random turns, the clone keeps most cars on the road, as DAgger does. Both methods supply
 # **labels for the states that follow an error**.
 #
-# One more method worked in our tests: a much simpler network that was trained without fog. The page
+# A much simpler network also drove well in fog, but it needed training data with no fog. The page
 # `docs/cures.md` has all the results.
 #
 # </details>
@@ -373,10 +372,10 @@ plots.comparison("expert")
 # model is called **distillation**. If the student writes the prefixes itself, as in DAgger, the
 # distillation is called **on-policy**.
 #
-# The teacher gives a token $v$ the probability $p_v$, and the student gives it $q_v$. The **KL
-# divergence** (Kullback–Leibler divergence) measures how much the two lists of probabilities
-# differ. It is 0 only if they are equal. It has two versions, called *directions*. Each is a sum
-# over the vocabulary:
+# Let $p_v$ be the teacher's probability of a token $v$, and let $q_v$ be the student's probability.
+# The **KL divergence** (Kullback–Leibler divergence) measures how much the two lists of
+# probabilities differ. It is 0 only if they are equal. It has two versions, called *directions*.
+# Each is a sum over the vocabulary:
 #
 # $$\text{forward: } \sum_v p_v \,(\log p_v - \log q_v) \qquad\qquad \text{reverse: } \sum_v q_v \,(\log q_v - \log p_v)$$
 #
@@ -705,8 +704,8 @@ report("the student, after", student)
 # </details>
 #
 # Our loop used both the student's own prefixes and the reverse KL. Which of the two helps? The next
-# figure shows stored runs of all four combinations. After training, we test each model at several
-# temperatures, and report its best result.
+# figure shows stored runs of all four combinations. We test each trained model at several
+# temperatures, and keep the temperature that gives the largest number of novel molecules.
 #
 # Random strings can be novel too, so we also measure how similar the samples are to real molecules.
 # We call this measure **likeness**. It compares the 3-grams (three tokens in a row) of the samples
@@ -743,10 +742,11 @@ plots.comparison("distil")
 # %% [markdown]
 # <details><summary>How to read the results</summary>
 #
-# With the same number of updates, neither change helps much alone. Together, they give the largest
-# number of novel molecules. But with the same training *time*, the two *longer* rows are only a few
-# percentage points behind. Their molecules also have a higher likeness. So the better method
-# depends on which measure matters to you.
+# Start from the row *true prefixes, forward KL*. Using only the student's own prefixes adds little,
+# and so does using only the reverse KL. Using both gives the largest number of novel molecules. But
+# with the same training *time*, the two *longer* rows are only a few percentage points behind.
+# Their molecules also have a higher likeness. So the better method depends on which measure matters
+# to you.
 #
 # </details>
 #

@@ -41,8 +41,8 @@ from course_utils.assess.observing import trainable_loss
 #
 # Here $\hat y_i$ is sample $i$, and $r_i$ is its reward. The term $-\log P(\hat y_i)$ is the
 # sample's ordinary loss, summed over its tokens. The number $b$ is the mean reward of the samples.
-# In reinforcement learning, this number is called the **baseline**. This is a second meaning of
-# that word. The difference $r_i - b$ is the sample's **advantage**.
+# We compare each reward with $b$, so $b$ is called the **baseline**. The difference $r_i - b$ is
+# the sample's **advantage**.
 #
 # For example, a model writes two tokens. The first is 0 or 1, with equal probability. The second
 # repeats the first with probability 0.75. The reward is 1 for the outputs 00 and 11, and 0 for the
@@ -56,10 +56,11 @@ from course_utils.assess.observing import trainable_loss
 # | 00 | 0.5 × 0.75 | 0.981 | 1 | 0.25 | 0.245 |
 #
 # The loss is the mean of the last column. This loss can be negative. That is not a problem, because
-# an update uses only the gradient. **Will an update raise or lower the probability of a repeat?**
+# an update uses only the gradient. **Will an update raise or lower the probability 0.75 of
+# repeating the first token?**
 
 # %%
-repeat = torch.tensor(0.75, requires_grad=True)
+repeat = torch.tensor(0.75, requires_grad=True)  # like a weight, it gets a gradient
 p = 0.5 * torch.stack([repeat, repeat, 1 - repeat, repeat])
 rewards = torch.tensor([1.0, 1.0, 0.0, 1.0])
 
@@ -186,7 +187,8 @@ for name, baseline in {"no baseline": 0, "the mean": rewards.mean(axis=1, keepdi
     )
 
 # %% [markdown]
-# The baseline keeps the gradient's average direction, and removes much of its random variation.
+# On average, the gradient is almost the same in both cases. But with the baseline, it varies much
+# less from batch to batch.
 #
 # If all the samples get the same reward, every advantage is 0, and the model learns nothing. So
 # REINFORCE needs a model that is already sometimes right. We get such a model by teacher forcing.
@@ -409,10 +411,10 @@ plots.molecule_samples(models.score_molecules(rewarded(), task))
 #
 # ## The anchor
 #
-# The samples have lost their variety. We can prevent this with the forced loss. If the model stops
-# writing some molecules of the data, their probability falls, and the forced loss rises. So we add
-# the forced loss, multiplied by a number that we call the **anchor**. A larger anchor keeps the
-# model closer to the data.
+# The samples have lost their variety. We can prevent this with the forced loss. A model that writes
+# only a few molecules gives a low probability to most real molecules. Its forced loss on real
+# molecules is therefore high. So we add the forced loss, multiplied by a number that we call the
+# **anchor**. A larger anchor keeps the model closer to the data.
 #
 # $$\text{loss} = \text{REINFORCE's loss on the samples} + \text{anchor} \times \text{the forced loss on the data}$$
 #
@@ -564,7 +566,7 @@ explore(plots.anchored_samples, anchor=slider("anchor", 0, among=[0, 0.1, 0.3, 1
 # <details><summary>Compare with what you found</summary>
 #
 # An anchor of 3 does best, and anchors of 1 and 10 are close. With an anchor below 1, nearly every
-# sample is valid, but the samples are short and similar. With larger anchors, the lengths are
+# sample is valid, but the samples are shorter and less varied. With larger anchors, the lengths are
 # closer to those of real molecules, but fewer samples are valid.
 #
 # </details>
@@ -582,9 +584,9 @@ plots.comparison("reward")
 # lower likeness. Longer training with a second try gives even more novel molecules. However, the
 # second try needs the judge whenever you use the model.
 #
-# The last row is not a model. It shows random strings of the atoms C, N and O. These strings are
-# valid and novel, but they have a low likeness. **A useless method can get a high count of novel
-# molecules**, so always use a second measure.
+# The last row is not a model. It shows the scores of random strings of the atoms C, N and O. These
+# strings are valid and novel, but they have a low likeness. **A useless method can get a high count
+# of novel molecules**, so always use a second measure.
 #
 # ## Related methods
 #
@@ -618,7 +620,7 @@ plots.comparison("reward")
 # and what you would change.
 #
 # *Rubric.* One point for describing a way to hack this reward, and a measurement that would reveal
-# it. For the second point, suggest a fix, and name a simpler method to compare it with.
+# it. For the second point, suggest a fix, and say which simple baseline you would also try.
 
 # %% [markdown] written="read_the_curve" points=2
 # A summary that says almost nothing cannot contradict the article, so I suspect that the model now

@@ -26,10 +26,10 @@ course.keep_your_work()
 # %% [markdown]
 # ## 1. Your pairs
 #
-# You need a CSV or TSV file (comma- or tab-separated) with columns named `source` and
-# `target`. A few thousand short pairs are best. Each source or target can have up to 60 characters
-# or 30 words. Choose a small task with a rule, such as changing the format of dates or forming
-# plurals. These models are too small to translate sentences.
+# You need a CSV or TSV file (comma- or tab-separated) with columns named `source` and `target`. A
+# few thousand short pairs are best. Each source or target can have up to 60 characters. If your
+# tokens are words, the limit is 30 words. Choose a small task with a rule, such as changing the
+# format of dates or forming plurals. These models are too small to translate sentences.
 #
 # Put the file beside this notebook, and set `my_file` to its name. Hand in the file with the
 # notebook. If `my_file` stays `None`, the cell makes example pairs of Roman numerals, such as 1994
@@ -124,9 +124,9 @@ course.diagnose(
 # *2 points.* Say what is wrong with this model, if anything. If the verdict is *inconclusive*,
 # `diagnose` could not decide. Then say what you still need to test.
 #
-# *Rubric.* One point for saying what three numbers tell you: the fraction of right outputs, the
-# accuracy gap and the aligned gap. One point for a conclusion that follows from these numbers. The
-# conclusion must also name something that is *not* the cause, with your evidence.
+# *Rubric.* Report the fraction of right outputs, the accuracy gap and the aligned gap. You get one
+# point for saying what these numbers mean. One point for a conclusion that follows from these
+# numbers. Your conclusion must also use the numbers to reject one other explanation.
 
 # %% [markdown] written="project_diagnosis" points=2 minutes=30
 # A good answer quotes numbers from your own run. In the example, about six outputs in ten are
@@ -145,12 +145,12 @@ course.diagnose(
 # | cure | `cure =` |
 # |---|---|
 # | REINFORCE with an anchor (lesson 19) | `{"objective": models.Reinforce(anchor=3)}` |
-# | scheduled sampling | `{"epsilon": 0.5}` |
+# | scheduled sampling, with a fixed ε | `{"epsilon": 0.5}` |
 # | on-policy distillation (lesson 18), from a larger model that is trained for longer | `{"objective": models.Distil(forced_model(0, 96, 10 * updates))}` |
 #
 # The default reward is `task.is_right`. If you wrote your own test, or want another reward, pass
 # `reward=my_reward` to `Reinforce`. The function receives **lists of token ids, not text**. This
-# example converts the ids, and rewards outputs that contain no "IIII":
+# example shows how to convert the ids. Its reward would be easy to hack:
 #
 # ```python
 # def my_reward(source, output, target):
@@ -176,8 +176,8 @@ course.diagnose(
 
 # %% [markdown]
 # For each of five new seeds, the next cell trains a starting model, labelled *teacher forcing*. It
-# then tries the cure and two **baselines**: beam search, and longer training. Longer training gets
-# as much time as the cure.
+# then tries three ways to improve that model: the cure, longer training and beam search. The last
+# two are the **baselines**. Longer training gets as much time as the cure.
 #
 # The printed table has one column for each seed. Below the table, the cure is compared with each
 # other method. The numbers in brackets are the 95% interval of the difference.

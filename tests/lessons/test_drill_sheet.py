@@ -17,7 +17,7 @@ TABLE = """
 02 | forced loss at step 5 | 0.051
 02 | forced total | 0.899
 02 | forced loss per token | 0.18
-02 | exp(-per token) | 0.84
+02 | exp(-loss per token) | 0.84
 02 | self-fed loss at step 1 | 0.357
 02 | self-fed loss at step 2 | 0.223
 02 | self-fed loss at step 3 | 0.511
@@ -47,7 +47,7 @@ TABLE = """
 05 | loss at step 3 | 0.051
 05 | total | 0.319
 05 | per token | 0.106
-05 | exp(-per token) | 0.899
+05 | exp(-loss per token) | 0.899
 05 | cube root of the product | 0.899
 06 | first epoch at the floor | 50
 06 | ε at epoch 30 | 0.70

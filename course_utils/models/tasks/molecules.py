@@ -78,7 +78,7 @@ def fault(symbols: Sequence[str], index: int) -> str:
         return "leaves no bond free to close an open ring"
     with rdBase.BlockLogs():
         readable = any(Chem.MolFromSmiles(each, sanitize=False) for each in closed)
-    return "asks an atom for more bonds than it has" if readable else MISSPELT
+    return "gives an atom too many bonds" if readable else MISSPELT
 
 
 class Molecules(Task):
