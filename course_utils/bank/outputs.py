@@ -6,7 +6,7 @@ from ..models.alignment import edit_distance, line_up
 
 BY_POSITION = "This compares position by position. Line the output up with its target first."
 ACCURACY_GAP_REVERSED = (
-    "The gap is the wrong way round. It is forced accuracy minus self-fed accuracy."
+    "You subtracted in the wrong order. The gap is forced accuracy minus self-fed accuracy."
 )
 
 

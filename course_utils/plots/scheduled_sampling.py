@@ -58,9 +58,9 @@ def draw_caption_order(success: Mapping[str, Groups]) -> Picture:
     changes = {case: (each["scheduled"] - each["forced"]).mean() for case, each in success.items()}
     right = {case: _by_training(each) for case, each in success.items()}
     picture, panels = new_picture(
-        "Scheduled sampling changes the right captions by "
+        "Scheduled sampling changes the share of right captions by "
         + ", ".join(f"{100 * by:+z.0f}".replace("-", "−") for by in changes.values())
-        + " percentage points",
+        + " points",
         " ".join(f"In {case}: {means(both)}." for case, both in right.items()),
         (8.4, 3.3),
         ncols=len(success),

@@ -670,7 +670,7 @@ Exercise(
     mistakes=[
         Mistake(
             lambda *runs: -light_gap(*runs),
-            "The subtraction is the wrong way round. Take the forced accuracy minus the self-fed accuracy.",
+            "You subtracted in the wrong order. Take the forced accuracy minus the self-fed accuracy.",
         ),
         Mistake(
             lambda *runs: 100 * light_gap(*runs),

@@ -123,8 +123,8 @@ explore(count_with_an_error, error_at=slider("error at step", 2, low=1, high=6, 
 # </details>
 #
 # If you see no slider, run the cells above again. A slider needs a running **kernel**, which is the
-# Python process that runs the cells. A restarted kernel has forgotten all your variables. To
-# continue a lesson after a restart, choose **Run → Run All Above Selected Cell**.
+# Python process that runs the cells. If the kernel restarts, it forgets all your variables. To
+# continue the lesson, choose **Run → Run All Above Selected Cell**.
 #
 # ## How an exercise works
 #

@@ -231,8 +231,9 @@ print(f"sum of the losses: {(-np.log(p)).sum():.1f}")
 # The product is too small for the computer to store, so it was rounded to 0. The sum of the losses
 # has no such problem.
 #
-# Each update uses a group of sequences, called a **batch**. We keep a batch in a table. numpy can
-# work on the whole table, down each column (`axis=0`), or along each row (`axis=1`).
+# Each update uses a group of sequences, called a **batch**. We keep a batch in a table, with one
+# sequence in each row. numpy can work on the whole table, down each column (`axis=0`), or along
+# each row (`axis=1`).
 
 # %%
 table = np.array([[1, 2, 3], [40, 50, 60]])
@@ -313,7 +314,8 @@ Exercise(
 #
 # Papers use these symbols:
 #
-# - $x$ is the **source**: the input that the model works from, such as a sentence to translate.
+# - $x$ is the **source**: what the model reads before it starts writing, such as a sentence to
+#   translate.
 # - $y$ is the target, and $y_t$ is its token at step $t$.
 # - $y_{<t}$ is the true prefix: all the target's tokens before step $t$.
 #

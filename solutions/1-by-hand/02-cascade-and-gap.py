@@ -71,9 +71,9 @@ print(f"forced total: {forced.sum():.3f}")
 
 # %% [markdown]
 # **Verify.** Every $p$ lies between 0 and 1, so every loss must be positive and finite. The mean of
-# the losses is called the *loss per token*. Which probability has exactly this loss? The answer is
-# exp(−mean loss). Our five values of $p$ lie between 0.7 and 0.95, so the answer must lie in that
-# range too.
+# the losses is called the *loss per token*. Which $p$ would give exactly this mean loss? The answer
+# is exp(−mean loss). Our five values of $p$ lie between 0.7 and 0.95, so the answer must lie in
+# that range too.
 
 # %%
 typical_p = np.exp(-forced.mean())
@@ -294,7 +294,7 @@ print(f"step 3, rounding last: {step_gaps[2]:.3f}")
 
 # %% answer="cat_gap"
 ### BEGIN SOLUTION
-# Subtract the forced total from the self-fed total.
+# Calculate both totals, and subtract the forced total.
 # By hand: (0.511 + 1.204 + 1.897) - (0.511 + 0.105 + 0.223) = 2.773
 cat_gap = -np.log([0.6, 0.3, 0.15]).sum() + np.log([0.6, 0.9, 0.8]).sum()
 ### END SOLUTION

@@ -259,8 +259,8 @@ MultipleChoice(
 
 # %% [markdown]
 # `random.random()` draws a number between 0 and 1. We feed the true token whenever that number is
-# less than ε. This happens with probability ε, so the comparison works as our coin. The **seed** is
-# the number that the random generator starts from. The same seed always gives the same tosses.
+# less than ε. This happens with probability ε. The **seed** is the number that the random generator
+# starts from. The same seed always gives the same tosses.
 #
 # The next cell runs eight series of tosses. Watch their means approach the expected loss.
 
@@ -275,8 +275,8 @@ for tosses in (100, 1_000, 10_000):
 plots.running_means(paid, expected(0.5))
 
 # %% [markdown]
-# With 100 times as many tosses, the means are about 10 times closer to the expected loss. To check
-# this, change `seed=0` in the cell, and run it again.
+# With 100 times as many tosses, the means are about 10 times closer to the expected loss. Does this
+# also hold with `seed=1`?
 #
 # ## One coin for each token
 #
@@ -396,9 +396,9 @@ Exercise(
 #
 # $$L_\text{self-fed} = \mathbb{E}_\text{data} \; \mathbb{E}_\text{model} \sum_t -\log P(y_t \mid \hat y_{<t}, x).$$
 #
-# Inside the sum, only the prefix has changed. This change is exposure bias: training uses true
-# prefixes, but inference uses the model's prefixes. With ε between 0 and 1, a prefix mixes both
-# kinds of token.
+# The prefix is now $\hat y_{<t}$ instead of $y_{<t}$. This change is exposure bias: training uses
+# true prefixes, but inference uses the model's prefixes. With ε between 0 and 1, a prefix mixes
+# both kinds of token.
 #
 # Why not train with the second objective? Suppose that the target is CAT, and the model has written
 # DO. Step 3 reads the prefix DO, but its loss still uses the third token of the target, T. So the

@@ -255,14 +255,14 @@ Exercise(
 # weight grows a little, how much does the loss change? The answers are called the **gradient**.
 # Each weight is then moved in the direction that lowers the loss.
 #
-# Below the floor, the clamped curve is flat, so a small change never lowers the loss. The gradient
-# is 0, and the model learns nothing from its worst predictions. Real training code therefore uses a
-# better method.
+# Below the floor, the clamped curve is flat, so a small change of a weight never lowers the loss.
+# The gradient is 0, and the model learns nothing from its worst predictions. Real training code
+# therefore uses a better method.
 #
-# A model first calculates a score $z_j$ for each token $j$. This score is called a **logit**, and
-# it can be any number. **Softmax** turns the logits into probabilities. First it takes the
-# exponential of each logit, which is always positive. Then it divides each exponential by the sum
-# of all of them. If the true token has the logit $z_\text{true}$, the loss is
+# A model first calculates a score $z_j$ for each possible token $j$. This score is called a
+# **logit**, and it can be any number. **Softmax** turns the logits into probabilities. First it
+# takes the exponential of each logit, which is always positive. Then it divides each exponential by
+# the sum of all of them. If the true token has the logit $z_\text{true}$, the loss is
 #
 # $$-\log \frac{e^{z_\text{true}}}{\sum_j e^{z_j}} = \log \sum_j e^{z_j} - z_\text{true}.$$
 #

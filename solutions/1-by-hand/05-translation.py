@@ -108,9 +108,9 @@ print(f"HELLO, for each token: {hello.mean():.3f}")
 # **3. Imagine a self-fed run.** Greedy decoding takes the most likely first word, which is *I*.
 # Sampling draws a different first word one time in ten.
 #
-# Suppose that the model draws *You*. In training, a source that begins with *Je* (I) was never
-# followed by the prefix *You*. So the model may now write nonsense, such as *You is*. The forced
-# loss does not show this risk.
+# Suppose that the model draws *You*. In training, a source that began with *Je* never had a
+# translation that began with *You*. So the model may now write nonsense, such as *You is*. The
+# forced loss does not show this risk.
 #
 # Now suppose that the model writes *I am glad*. This output differs from our target, but it is a
 # good translation. When many outputs are right, the target is called a **reference**. **An output

@@ -22,10 +22,10 @@ from course_utils.assess import Exercise, Mistake, MultipleChoice, mistakes
 # %% [markdown]
 # ## Example 8: a straight line with a floor
 #
-# *Case H.* At ε = 1, a model never reads its own errors. At ε = 0, an untrained model reads mostly
-# wrong tokens. **Scheduled sampling** therefore starts at ε = 1, and lowers ε during training. The
-# task is easiest at ε = 1, and then becomes harder. A training plan that goes from easy to hard is
-# called a **curriculum**.
+# *Case H.* At ε = 1, a model never practises after its own errors. At ε = 0, an untrained model
+# reads mostly wrong tokens, and learns little from them. **Scheduled sampling** therefore starts at
+# ε = 1, and lowers ε during training. The task is easiest at ε = 1, and then becomes harder. A
+# training plan that goes from easy to hard is called a **curriculum**.
 #
 # In one **epoch**, training uses every example once. We number the epochs $k$ = 0, 1, 2 and so on.
 # In this schedule, ε falls at a *rate* of 0.01 per epoch. It never goes below 0.5, which is its

@@ -3,9 +3,9 @@
 #
 # **Can you solve all eight cases without looking at the earlier lessons?**
 #
-# Five question cards review this unit. Then the *drills* give you practice problems with new
-# numbers. Nothing here is graded. You need a calculator. The lesson takes
-# about <!--time 07-->35 minutes<!---->.
+# Five question cards review this unit. Then come practice problems with new numbers, called
+# *drills*. Nothing here is graded. You need a calculator. The lesson takes about <!--time 07-->35
+# minutes<!---->.
 
 # %%
 import course_utils as course

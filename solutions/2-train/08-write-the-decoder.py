@@ -84,9 +84,9 @@ print("the real tokens:", targets[targets != PAD])
 #   the *cell state*, which helps it to remember for longer. In the code, `state` holds both
 #   memories.
 # - A **linear layer** turns the hidden state into a score for each of the 13 tokens. Each token has
-#   its own 64 weights. To get that token's score, the layer multiplies the 64 numbers by those
-#   weights, and adds the results. These scores are the **logits**. Softmax turns them into
-#   probabilities.
+#   its own 64 weights. To get that token's score, the layer multiplies each number of the hidden
+#   state by one weight, and adds the results. These scores are the **logits**. Softmax turns them
+#   into probabilities.
 #
 # ![Source ids pass through an embedding and the encoder LSTM, which gives the context. Input ids pass through another embedding and the decoder LSTM, which starts from the context. A linear layer gives the logits. The logits and the target give the cross-entropy loss.](attachment:layers.png)
 #
@@ -134,8 +134,9 @@ class Seq2Seq(nn.Module):
 #   the hidden state at position 2 of row 1.
 # - `context[None]` adds an axis that the LSTM requires, so (B, 64) becomes (1, B, 64).
 #
-# The next cell runs the untrained network for one step, on four examples. **What shape will the
-# logits have? Roughly what probability will each token get?**
+# The next cell runs the untrained network for one step, on four examples. (Cells that begin with
+# `# demo` are not graded.) **What shape will the logits have? Roughly what probability will each
+# token get?**
 
 # %%
 # demo: the shapes
@@ -815,8 +816,7 @@ Exercise(
 # ## Train with your functions
 #
 # We now use your four functions. If one fails its check, the next cell uses the course's version
-# instead, and tells you. Run that cell again after you fix a function. Cells that begin with
-# `# demo` are not graded.
+# instead, and tells you. Run that cell again after you fix a function.
 
 # %%
 # demo: choose the functions
@@ -995,8 +995,8 @@ source, target = task.pair("538467")
 plots.LanesTable(task, models.run_lanes(model, task, source, target, epsilon=1.0, plant=2))
 
 # %% [markdown]
-# The table labels the forced run *Training*, and the self-fed run *Inference*. The lines below the
-# table count the errors in two ways, which the next section explains.
+# In the table, *Training* is the forced run, and *Inference* is the self-fed run. The lines below
+# the table count the errors in two ways, which the next section explains.
 #
 # One example can mislead us. So we now plant a 9 at step 2 of every held-out example, unless the
 # true digit there is 9. Then we compare the probability of the true digit at step 3, with and
@@ -1107,8 +1107,8 @@ for way, forced, own in [
 #
 # Suppose that the model gives the digit 7 a probability of 0.6 at some step. Then the new target
 # has a 7 there with probability 0.6. So for the new targets, our model's probabilities are exactly
-# right. This experiment is called the **null model**. It shows how large the gap is when a model
-# has nothing more to learn.
+# right. When we test our model on these new targets, we call it the **null model**. The test shows
+# how large the gap is when a model has nothing more to learn.
 
 # %%
 # demo: the real targets, and the null model's new targets
@@ -1131,7 +1131,7 @@ for name, each in {"real targets": scores, "null model": models.evaluate_null(mo
 # |---|---|---|
 # | 1. A harmless difference | The tokens are right, but they come early or late. Or the output is a different answer that is also right. | right digits that are one step late |
 # | 2. Missing information | The model has to guess a token. The forced run is then told the true token, but the self-fed run is not. | the order of 3 and 5 above |
-# | 3. A shortcut | The model relies on the teacher's token, although the source has all the information. | the harm from the planted 9 |
+# | 3. A shortcut | The model relies on the teacher's token, although the source has all the information. | a reversal model that needs the true previous digit |
 # | 4. Compounding | An error makes the prefix unfamiliar, so more errors follow. | a car that leaves its usual path (lesson 18) |
 #
 # In [lesson 15](../4-cure/15-from-an-empty-file.ipynb) you write the network and the training loop

@@ -41,7 +41,7 @@ live_lab()
 # After about 500 updates, press **Pause**. Type 538467 in the text box, and press Enter. Set the
 # slider “plant a mistake at” to 2. The lab replaces the output of step 2 with a wrong token. Then
 # lower ε to 0, and watch the two lanes become the same. When you have finished, set ε to 1 again,
-# and set the other slider to “no step”.
+# and switch off the planted mistake.
 #
 # The lab also shows the measures below. They come from 200 held-out examples, decoded greedily.
 #
@@ -210,8 +210,8 @@ plots.run_curves(
 # ## Experiment 3: three ways to train
 #
 # Press **Reset**, and press the button **Scheduled sampling**, which lowers ε steadily to 0. Train
-# for 1,000 updates. Then do the same with **No teacher**, which keeps ε at 0. Compare both runs
-# with a faint line for ε = 1.
+# for 1,000 updates. Then do the same with **No teacher**, which keeps ε at 0. Compare the results
+# with the faint line from ε = 1.
 
 # %% forecast="what-own-tokens-buy"
 MultipleChoice(
@@ -235,8 +235,8 @@ MultipleChoice(
 
 # %% [markdown]
 # Changing only the seed can change exact match by more than ten percentage points. The figure
-# therefore shows five *stored runs* of each method, which we trained earlier with different seeds.
-# (An instructor can make all the stored runs again, with the command `course sweep`.)
+# therefore shows five *stored runs* of each method. Here a *run* is one whole training, with its
+# own seed. (An instructor can make all the stored runs again, with the command `course sweep`.)
 #
 # Teacher forcing needs less time for each update. To make the comparison fair, the figure also
 # shows “longer teacher forcing”, which uses the saved time for 250 extra updates.
@@ -248,8 +248,8 @@ plots.presets_verdict()
 # Look at the recovery panel. Models that were fed their own errors in training recover better, even
 # after alignment.
 #
-# But “longer teacher forcing” has the best self-fed accuracy, on average. This particular schedule
-# does poorly, so lesson 12 tries other schedules.
+# But “longer teacher forcing” has the best self-fed accuracy, on average. “Scheduled sampling” does
+# poorly here, and lesson 12 tries other schedules.
 #
 # **So why use a teacher?** Look at the exact match panel. Then look at the next table, which adds
 # three other tasks:
@@ -269,7 +269,7 @@ for name, setup in models.TRIAL.items():
 # %% [markdown]
 # Textbooks say that teacher forcing makes training **converge** faster, which means that the model
 # needs fewer updates to learn. An untrained model writes nonsense, and it learns little from
-# reading that nonsense. Our reversal runs do not show this clearly, but they give three other
+# reading that nonsense. We did not see a clear difference on reversal. But there are three other
 # reasons to use a teacher.
 #
 # 1. **Teacher forcing gives higher exact match, on average.** An output with no error has only true
@@ -281,9 +281,8 @@ for name, setup in models.TRIAL.items():
 #    digit. In captions and molecules, the next token depends on what the model has already written.
 #    On those tasks, training with no teacher fails almost completely. Lesson 12 shows why.
 #
-# Go back to the lab, and find the accuracy labelled “At ε”. Pause training, and drag ε to 0. This
-# accuracy now equals the self-fed accuracy, because both runs are self-fed. The gap seems to be
-# gone. But the model has not improved.
+# The lab also shows the accuracy of the training lane, labelled “At ε”. Pause training, and drag ε
+# to 0. Both lanes are now self-fed, so the gap seems to be gone. But the model has not improved.
 #
 # ## Another task, or your own
 #

@@ -263,7 +263,7 @@ Exercise(
 # the edit distance between the first $i$ output tokens and the first $j$ target tokens. To turn $i$
 # tokens into an empty list, we delete them all, so $d(i, 0) = i$. In the same way, $d(0, j) = j$.
 #
-# Otherwise, we take the cheapest of three choices:
+# Otherwise, we have three choices. We take the one with the lowest *cost*, or number of edits:
 #
 # - Delete output token $i$. The total cost is $d(i-1, j) + 1$.
 # - Insert target token $j$. The total cost is $d(i, j-1) + 1$.
@@ -495,8 +495,8 @@ self_fed = models.run_pass(model, task.held_out, epsilon=0.0)
 plots.by_position(forced, self_fed, outputs, targets)
 
 # %% [markdown]
-# The forced line is our baseline. It shows how hard each step is when the prefix is true. Late
-# steps are easy, and their target is often just the end token.
+# The forced line is our baseline. It shows how hard each step is when the prefix is true. With a
+# true prefix, late steps are easy.
 #
 # By position, the self-fed line rises far above the baseline, as if errors were compounding. The
 # figure also has a line marked *aligned*, which shows the errors at each step after alignment. It
@@ -511,10 +511,10 @@ plots.by_position(forced, self_fed, outputs, targets)
 plots.by_length(outputs, targets)
 
 # %% [markdown]
-# Long words have an error more often than short words. But long words do not need clearly more
-# edits per phoneme. So the main reason that long words fail is **accumulation**: more steps give
-# more chances to make an error. If errors were compounding strongly, the line in the right panel
-# would rise steeply too.
+# Long words have an error more often than short words. But the edits per phoneme hardly rise with
+# length. So the main reason that long words fail is **accumulation**: more steps give more chances
+# to make an error. If errors were compounding strongly, the line in the right panel would rise
+# steeply too.
 #
 # ### Exercise: the error rate at each step
 #

@@ -60,12 +60,12 @@ MultipleChoice(
 
 # %% [markdown]
 # We call a model's first error a **slip**. Suppose that each step has a 1% chance of a slip, and
-# that the model never recovers. Step 10 is wrong if the slip came at any of the first 10 steps,
-# which has a chance of about 10%. For step 20, the chance is about twice as large.
+# that the model never recovers. Step 10 is wrong if the slip came at any of the first 10 steps. The
+# chance of this is about 10%. For step 20, the chance is about twice as large.
 #
-# So a longer output has more steps, and its steps are also more often wrong. While errors are rare,
-# doubling the length $T$ gives about four times as many errors. With accumulation alone, it gives
-# only twice as many.
+# So a longer output has more steps, and its steps are also more often wrong. As long as errors are
+# rare, doubling the length $T$ gives about four times as many errors. With accumulation alone, it
+# gives only twice as many.
 #
 # Ross and Bagnell (2010) studied models trained on true prefixes. In the worst case, the number of
 # errors grows like $T^2$. This result is the **quadratic bound**.
@@ -87,7 +87,7 @@ explore(plots.error_growth, slip=slider("chance of a slip", 0.01, 0.002, 0.05, 0
 # ### Exercise: a model that sometimes recovers
 #
 # *Code · 11 minutes · 2 points.* Real models recover from some of their errors. After a right step,
-# our next model is wrong with probability `slip`. After a wrong step, it is wrong again with
+# this model is wrong with probability `slip`. After a wrong step, it is wrong again with
 # probability `stay`. Step 1 is wrong with probability `slip`. Write `expected_errors`, which
 # returns the expected number of errors in an output of length `steps`.
 
@@ -194,7 +194,7 @@ Exercise(
 # |---|---|
 # | Letters are atoms. Neighbouring atoms are joined by one *bond*. An equals sign means two bonds, and `#` means three. | `CC=O` is a chain of three atoms |
 # | Brackets hold a side branch, and must be closed. | In `CC(N)O`, both N and O are joined to the second C |
-# | Digits come in pairs. The two atoms with the same digit are joined, which makes a *ring*. The first digit opens the ring, and the second closes it. | `C1CCCCC1` is a ring of six atoms |
+# | Digits come in pairs. Each digit belongs to the atom before it. Those two atoms are joined, which makes a *ring*. The first digit opens the ring, and the second closes it. | `C1CCCCC1` is a ring of six atoms |
 # | Each atom has a maximum number of bonds: 4 for C, 3 for N, 2 for O, 6 for S, and 1 for F, Cl and Br. | `CO(C)C` gives O too many bonds |
 #
 # We train on real molecules from the US National Cancer Institute. The chemistry library rdkit
@@ -569,9 +569,10 @@ def caption(scene):
 explore(caption, scene=slider("scene", 4, 0, 49, 1))
 
 # %% [markdown]
-# The grammar is nearly always right, but the objects are often wrong. We now count the
-# hallucinations at each phrase, in scenes with six objects. Late phrases might simply be harder,
-# whatever the prefix is. So in the control, the model writes each phrase after a true prefix.
+# The grammar is nearly always right, but the objects are often wrong. In scenes with six objects,
+# we now count how often each of the six phrases is a hallucination. Late phrases might simply be
+# harder, whatever the prefix is. So in the control, the model writes each phrase after a true
+# prefix.
 
 # %% forecast="drift-control"
 MultipleChoice(
@@ -602,18 +603,16 @@ plots.drift_by_place()
 # does harm. The other two lines test whether *errors* cause that harm.
 #
 # For the purple line, we plant one hallucination at the start of a true prefix. The planted error
-# changes little until the sixth phrase. At that phrase, hallucinations are about four times as
-# common with the planted error as without it. So one error can lead to another.
+# changes little until the sixth phrase. At that phrase, the blue line drops, but the purple line
+# stays high. So one error can lead to another.
 #
-# For the green line, the model builds its own prefix, but it may choose only from the real objects
-# that it has not yet named. This prefix has no errors, but in the middle of the caption the green
-# line is still above the blue line. So errors are not the only cause. The order in which the model
-# names the objects matters too.
+# For the green line, the prefix names only real objects, but in the order that the model prefers.
+# In the middle of the caption, this line is above the blue line. So errors are not the only cause.
 #
 # Why does the planted error matter? Perhaps the model is confused by a prefix that it never saw in
-# training. That would be compounding (cause 4 of lesson 08). Or the model may work out the sixth
-# object from the first five, instead of remembering the scene. That would be a **shortcut** (cause
-# 3). This experiment cannot tell us which explanation is right.
+# training. That would be compounding (cause 4 of lesson 08). Or the model may remember the scene
+# poorly, and need five true objects to work out the sixth. That would be a **shortcut** (cause 3).
+# This experiment cannot tell us which explanation is right.
 #
 # Next we use a caption model *with* attention. We give it a prefix that has one phrase twice. In
 # the control, the prefix has that phrase once.
@@ -723,8 +722,8 @@ plots.severity()
 # These gaps do not prove that errors compound, because even a perfect model can have a gap. For the
 # model of width 64, the cell also printed the null model's aligned gap, which is about the same.
 #
-# In the fourth panel, more open rings and brackets lead to more invalid molecules. But those
-# molecules are also longer, so the cause could be accumulation.
+# In the fourth panel, more open rings and brackets lead to more invalid molecules. But molecules
+# with many open rings are also longer, so the cause could be accumulation.
 #
 # ### Written answer: name the cause
 #

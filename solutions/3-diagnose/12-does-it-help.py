@@ -248,8 +248,8 @@ MultipleChoice(
 # The target can be 1 only in the second case. That case has probability 1 − ε, and then the target
 # is 1 half of the time. So the target is 1 with probability (1 − ε) / 2.
 #
-# The loss is lowest when the model's probability is the same, so $q(1 \mid 0) = (1 - ε) / 2$. The
-# same reasoning gives $q(0 \mid 1) = (1 - ε) / 2$.
+# A model's loss is lowest when its probabilities match how often each target occurs. So
+# $q(1 \mid 0) = (1 - ε) / 2$. The same reasoning gives $q(0 \mid 1) = (1 - ε) / 2$.
 #
 # </details>
 #
@@ -720,8 +720,8 @@ plots.verdict(mine.task, yours=models.run(mine))
 #
 # With `floor=0.9`, scheduled sampling usually gets more reversals right than teacher forcing. So
 # the schedule matters, and feeding only a few of the model's own tokens can help. But scheduled
-# sampling takes more time than teacher forcing. Over ten seeds, teacher forcing did about as well
-# when we gave it 1,250 updates. You can try that with `floor=1` and `steps=1250`.
+# sampling takes more time than teacher forcing. In our tests with ten seeds, teacher forcing caught
+# up after 1,250 updates. You can try that with `floor=1` and `steps=1250`.
 #
 # </details>
 #
@@ -841,8 +841,8 @@ plots.remedies()
 # %% [markdown]
 # ## Three lines to remember
 #
-# - Scheduled sampling changes the prefix but keeps the reference's targets. If several outputs are
-#   right, its optimum does not match the data.
+# - Scheduled sampling changes the prefix but takes its targets from the reference. If several
+#   outputs are right, its optimum does not match the data.
 # - It can help when the source alone decides the next token. It can do harm when the next token
 #   depends on what the model has already written.
 # - A smaller gap does not prove that a model is better. Compare the outputs, using equally many

@@ -36,7 +36,7 @@ from course_utils.assess.observing import ids_from, must_not_overwrite
 #
 # Two lines of code prepare such a training example. The first line makes the inputs, as in
 # lesson 08. The second line makes a table, the *causal mask*, which says what each step may read.
-# Here they are, for the sounds of the word "teacher".
+# Here they are for the sounds of the word "teacher", without the prompt.
 
 # %%
 words = models.Pronunciation()
@@ -405,9 +405,9 @@ MultipleChoice(
 
 # %% [markdown]
 # The figure compares the inputs of the two methods at ε = 0, on held-out words with eight sounds.
-# We can also guess several times before we learn. Each round of guessing is then fed the guesses of
-# the round before. The slider sets the number of rounds. **How many rounds do you need to be sure
-# that the first five inputs match the loop's inputs?**
+# We can also guess several times before we learn. In each new round, the model is fed its previous
+# guesses. The slider sets the number of rounds. **How many rounds do you need to be sure that the
+# first five inputs match the loop's inputs?**
 
 # %%
 # demo
@@ -740,8 +740,7 @@ plots.comparison("star")
 # ## Three lines to remember
 #
 # - The shift is teacher forcing. With the causal mask, one pass equals the loop at ε = 1.
-# - Without the shift or without the mask, the average forced loss gets *better*, but generation
-#   fails.
+# - Without the shift or without the mask, the held-out forced loss *falls*, but generation fails.
 # - The teacher's tokens can be a shortcut. The model may then need much longer to learn the hard
 #   step.
 #

@@ -269,17 +269,17 @@ Exercise(
 # | at the first token | the start token, other special tokens, and how the source is prepared |
 # | from the second token on | what the loop carries from step to step, such as the hidden state |
 # | always at the same length, or at the end token | the limits on length |
-# | where an output should repeat some of its earlier tokens | code that forbids repeats. Many libraries offer this, to prevent loops |
+# | where an output should repeat some of its earlier tokens | code that forbids repeats |
 #
 # ## Question 4: does the model get worse on its own tokens?
 #
 # Feed the model $k$ true tokens, let it continue by itself, and score the steps that follow. We
 # call this test the **forced-prefix probe**. Late steps may simply be harder, so we compare with
-# the forced accuracy at the same steps. That accuracy is the **control**.
+# the forced accuracy at the same steps. That forced run is the **control**.
 #
-# An accuracy below the control does not prove compounding. For example, one missing token moves all
-# the later tokens to the wrong positions. So align the output with the target, and check whether
-# the model **recovers** after an error.
+# An accuracy below the control's accuracy does not prove compounding. For example, one missing
+# token moves all the later tokens to the wrong positions. So align the output with the target, and
+# check whether the model **recovers** after an error.
 #
 # Even a perfect model can have a gap, as you saw in lesson 12. For example, a good translation can
 # use different words from the reference.
@@ -577,9 +577,9 @@ if gpt:
 # Now try two bugs, one at a time. **What does `diagnose` find for each bug?**
 #
 # 1. Remove `[:-1]` from `score`, and run the cell again. Then put `[:-1]` back.
-# 2. Run `gpt.train()` in a new cell, and then run `diagnose` again. This call switches on
-#    *dropout*, which is random noise used in training. Afterwards, run `gpt.eval()` to switch
-#    dropout off.
+# 2. Run `gpt.train()` in a new cell, and then run `diagnose` again. This call trains nothing. It
+#    only switches on *dropout*, which is random noise used in training. Afterwards, run
+#    `gpt.eval()` to switch dropout off.
 #
 # <details><summary>Compare with what you found</summary>
 #

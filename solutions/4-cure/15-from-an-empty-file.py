@@ -1008,10 +1008,10 @@ explore(
 # At step 1, both runs are fed the start token, so they cannot differ.
 #
 # The untrained model is the worst, but it has almost no gap, because it guesses equally badly after
-# any prefix. The gap is widest a little later, when the model mainly uses the previous letter to
-# guess the next letter. A wrong previous letter then does the most harm.
+# any prefix. The gap is widest after a little training, when the model mainly uses the previous
+# letter to guess the next letter. A wrong previous letter then does the most harm.
 #
-# Few targets reach the last steps, so the values there are unreliable.
+# The last step is easy, because its target is always the end token.
 #
 # </details>
 #

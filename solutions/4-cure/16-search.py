@@ -101,8 +101,8 @@ explore(lambda width: plots.beam_tree(tree, width), width=slider("width", 1, 1, 
 #
 # ### Exercise: a beam by hand
 #
-# *By hand · 4 minutes · 1 point.* Search this model for three steps, with a beam of width 2. Set
-# `beam_best` to the probability of the best output in the final beam.
+# *By hand · 4 minutes · 1 point.* Do three steps of beam search on the model below, with a width
+# of 2. Set `beam_best` to the probability of the best output in the final beam.
 #
 # | after | the next token |
 # |---|---|
@@ -452,7 +452,7 @@ MultipleChoice(
 # %%
 # demo: count both kinds
 @torch.no_grad()
-def log_p(outputs):
+def log_p(outputs):  # the log-probability of each output. `gather` picks out its own tokens
     batch = models.Batch.of(list(zip(sources, outputs, strict=True)))
     every = model(batch.source, models.shift_right(batch.target)).log_softmax(dim=-1)
     return (every.gather(2, batch.target[..., None])[..., 0] * (batch.target != models.PAD)).sum(1)
@@ -469,7 +469,8 @@ for width in (1, 2, 5, 20):
 # <details><summary>What it means</summary>
 #
 # A small width is enough to remove nearly all the search errors. An even wider beam does not help.
-# The model errors remain: **the model's likeliest output is often wrong.**
+# Many outputs are still wrong, because of model errors: **the model's likeliest output is often
+# wrong.**
 #
 # </details>
 #

@@ -26,9 +26,9 @@ from course_utils.assess.observing import trainable_loss
 # %% [markdown]
 # ## A wave
 #
-# Imagine waves on a ring of water. A **frame** holds the height of the water at 48 places around
-# the ring, at one moment. A **simulator** computes each next frame from the Kuramoto–Sivashinsky
-# equation, which you do not need to know.
+# Imagine a narrow pool in the shape of a ring. A **frame** holds the height of the water at 48
+# places around the ring, at one moment. A **simulator** computes each next frame from the
+# Kuramoto–Sivashinsky equation, which you do not need to know.
 #
 # The wave is **chaotic**: any small difference grows, so every prediction eventually moves away
 # from the true wave. A good prediction stays close for a while, and afterwards still looks like a
@@ -230,8 +230,8 @@ plots.truth_and_run(held_out[0], own[0])
 # %% [markdown]
 # A rollout is **in bounds** if its height always stays between −6 and 6. True waves stay between
 # about −3 and 3. A rollout that leaves the bounds is unlike any real wave, and we say that it
-# *blows up*. (If your rollouts stayed in bounds, add `seed=1` after `updates=1500` above, and run
-# the cells from there again.)
+# *blows up*. (If most of your rollouts stayed in bounds, add `seed=1` after `updates=1500` above,
+# and run the cells from there again.)
 #
 # Now we help the same model. At each step, with probability ε, we feed it the true frame. **What is
 # the smallest ε that keeps the rollout in bounds? Would validation at that ε reveal the problem?**
@@ -638,7 +638,7 @@ plots.truth_and_run(held_out[0], models.run_wave(cured, held_out[:1])[0])
 # from clean frames. If you chose a model by that error, you would reject this cure.
 #
 # The result of `rollout_loss` depends greatly on the seed. To see this, set `cure` to `"rollout"`,
-# and compare the results with and without `seed=1` after `updates=350`.
+# and then try `trained(through, updates=350, seed=1)`.
 #
 # ## Cure 3: ask the simulator
 #
@@ -678,7 +678,7 @@ plots.comparison("waves")
 # </details>
 #
 # We also stored some models that were trained with scheduled sampling. The first slider below sets
-# the floor of their schedule. The second slider sets the amount of noise in training. The figure
+# the lowest ε in their training. The second slider sets the amount of noise in training. The figure
 # shows a rollout of the chosen model. It also counts the *good frames*, which are the frames before
 # the error reaches 0.5. **Which settings keep all the rollouts in bounds? How much noise gives the
 # most good frames?**

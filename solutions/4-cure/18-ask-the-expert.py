@@ -312,8 +312,7 @@ plots.comparison("fog")
 # With random turns, the clone keeps most cars on the road, as DAgger does. Both methods supply
 # **labels for the states that follow an error**.
 #
-# A much simpler network also drove well in fog, but it needed training data with no fog. The page
-# `docs/cures.md` has all the results.
+# The page `docs/cures.md` has all the results.
 #
 # </details>
 #
@@ -742,11 +741,10 @@ plots.comparison("distil")
 # %% [markdown]
 # <details><summary>How to read the results</summary>
 #
-# Start from the row *true prefixes, forward KL*. Using only the student's own prefixes adds little,
-# and so does using only the reverse KL. Using both gives the largest number of novel molecules. But
-# with the same training *time*, the two *longer* rows are only a few percentage points behind.
-# Their molecules also have a higher likeness. So the better method depends on which measure matters
-# to you.
+# Start from the row *true prefixes, forward KL*. Each change adds little by itself. Both changes
+# together give the largest number of novel molecules. But the two *longer* rows are only a few
+# percentage points behind. Their molecules also have a higher likeness. So the better method
+# depends on which measure matters to you.
 #
 # </details>
 #

@@ -151,8 +151,8 @@ Exercise(
 # %% [markdown]
 # ## Why a baseline?
 #
-# Suppose that we add ten points to every reward. A repeat now gets eleven points, and any other
-# output gets ten.
+# Suppose that we add 10 to every reward. The outputs 00 and 11 now get a reward of 11, and the
+# others get 10.
 
 # %% forecast="generous-judge"
 MultipleChoice(
@@ -596,7 +596,7 @@ plots.comparison("reward")
 # - In **RLHF** (reinforcement learning from human feedback), people rank outputs. A second model
 #   learns from their rankings, and gives the reward.
 # - In **GRPO**, the baseline is the mean reward of several answers to the same question. Each
-#   advantage is divided by the standard deviation of those rewards.
+#   advantage is divided by the spread (standard deviation) of those rewards.
 #
 # Both methods also keep the model close to an earlier copy of itself. To do so, they add the KL
 # divergence between the two models to the loss. This extra term has the same purpose as our anchor.
@@ -620,7 +620,7 @@ plots.comparison("reward")
 # and what you would change.
 #
 # *Rubric.* One point for describing a way to hack this reward, and a measurement that would reveal
-# it. For the second point, suggest a fix, and say which simple baseline you would also try.
+# it. For the second point, suggest a fix, and say which simpler method you would also try.
 
 # %% [markdown] written="read_the_curve" points=2
 # A summary that says almost nothing cannot contradict the article, so I suspect that the model now

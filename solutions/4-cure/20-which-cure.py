@@ -28,7 +28,7 @@ from course_utils.assess import MultipleChoice
 # | Long outputs fail more often, but the error rate per token is constant. | Compare the edits per token in short and long outputs ([10](../2-train/10-real-words.ipynb)). | accumulation: more steps give more chances of an error | Train for longer ([12](../3-diagnose/12-does-it-help.ipynb)). |
 # | The gap is large, but the outputs look good. | Align each output with its target, or judge the output as a whole ([10](../2-train/10-real-words.ipynb), [11](../3-diagnose/11-degeneration.ipynb)). | **1. A harmless difference** | Use a better measure. The model needs no cure ([12](../3-diagnose/12-does-it-help.ipynb)). |
 # | There is one step at which the model can only guess. In a forced run, the later steps are nearly perfect. | Train a new model with *blanks* in place of the previous tokens. Check whether it learns that step ([13](../3-diagnose/13-transformers.ipynb)). | **3. A shortcut** | Train with blanks, or write the target in another order ([13](../3-diagnose/13-transformers.ipynb)). |
-# | A self-fed run starts well, and then gets worse and worse. | Insert one error, and compare with a run without it ([18](../4-cure/18-ask-the-expert.ipynb)). To test for a shortcut too, train with blanks. | **4. Compounding** | Get labels for the states after an error ([18](../4-cure/18-ask-the-expert.ipynb)). Adding noise to the inputs cured the wave model ([17](../4-cure/17-waves.ipynb)), but not the car in fog. |
+# | A self-fed run starts well, and then gets worse and worse. | Insert one error, and compare with a run without it ([18](../4-cure/18-ask-the-expert.ipynb)). | **4. Compounding** | Get labels for the states after an error ([18](../4-cure/18-ask-the-expert.ipynb)). Adding noise to the inputs cured the wave model ([17](../4-cure/17-waves.ipynb)), but not the car in fog. |
 # | There is a gap, but no other row applies. | Check whether the null model has a gap of about the same size ([08](../2-train/08-write-the-decoder.ipynb)). | **2. Missing information** | Train for longer. If a source has several possible targets, part of the gap will remain ([12](../3-diagnose/12-does-it-help.ipynb)). |
 #
 # If you have a judge that checks whole outputs, sample again whenever it rejects an output. If the
@@ -65,15 +65,16 @@ plots.cures_at_a_glance()
 
 # %% [markdown]
 # The left panel compares each cure with longer training. For the right panel, we also tried simple
-# additions, such as a beam or a filter. Each row names the baseline that did best. Each row has its
-# own measure, so do not compare one row with another.
+# additions, such as a beam or a filter. The best of these baselines is named on the right. On the
+# waves, a filter is as good as the cures. Each row has its own measure, so do not compare one row
+# with another.
 #
 # We have only a few runs, so each dot is an estimate. The line through a dot is its **95%
 # interval**: the true difference probably lies somewhere on that line. Some lines are too short to
 # see. If a line crosses 0, we cannot say which method is better, and the figure says *undecided*.
 #
-# The first four cures in the figure treat a shortcut or compounding, and they help greatly. The
-# other four add little to longer training.
+# The first four cures are for a shortcut or for compounding, and they do far better than longer
+# training. The other four add little to longer training.
 #
 # Two results are not in the figure. A very simple network that was trained without fog drove as
 # well as DAgger. Also, both cures for molecules gave a lower likeness than longer training did.

@@ -112,7 +112,7 @@ print(
     f"accuracy gap {100 * scores.accuracy_gap:z.1f} points, aligned {100 * scores.aligned_gap:z.1f}"
 )
 course.diagnose(
-    *models.two_paths(model, task),
+    *models.two_paths(model, task),  # `score`, `generate` and the held-out pairs
     eos=models.END,
     is_right=task.is_right,
     decode=lambda ids: " ".join(task.target_vocabulary.decode(ids)),
@@ -150,7 +150,7 @@ course.diagnose(
 #
 # The default reward is `task.is_right`. If you wrote your own test, or want another reward, pass
 # `reward=my_reward` to `Reinforce`. The function receives **lists of token ids, not text**. This
-# example shows how to convert the ids. Its reward would be easy to hack:
+# example only shows how to convert the ids:
 #
 # ```python
 # def my_reward(source, output, target):
@@ -175,9 +175,9 @@ course.diagnose(
 # search.
 
 # %% [markdown]
-# For each of five new seeds, the next cell trains a starting model, labelled *teacher forcing*. It
-# then tries three ways to improve that model: the cure, longer training and beam search. The last
-# two are the **baselines**. Longer training gets as much time as the cure.
+# For each of five new seeds, the next cell trains a starting model. It then tries three ways to
+# improve that model: the cure, longer training and beam search. The last two are the **baselines**.
+# Longer training gets as much time as the cure.
 #
 # The printed table has one column for each seed. Below the table, the cure is compared with each
 # other method. The numbers in brackets are the 95% interval of the difference.
@@ -208,14 +208,14 @@ for seed in seeds:
     results.append(
         {
             "the cure": success(cured.model),
-            "teacher forcing": success(start),
+            "the starting model": success(start),
             "longer training": success(longer.model),
             "beam of 5": success(start, width=5),
         }
     )
 
 for name in results[0]:
-    print(f"{name:16}", *(f"{row[name]:7.1%}" for row in results))
+    print(f"{name:18}", *(f"{row[name]:7.1%}" for row in results))
 print()
 for name in list(results[0])[1:]:
     lead = models.paired_difference([100 * (row["the cure"] - row[name]) for row in results])

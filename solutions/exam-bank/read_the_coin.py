@@ -27,7 +27,7 @@ def draw(rng: Draw) -> Variant:
             ),
             "both": (
                 counts(1 - epsilon, 1),
-                "Both of its figures equal 1 − ε, so it has one coin for a target, and uses it the wrong way round.",
+                "Both of its figures equal 1 − ε, so it has one coin for a target, and uses it with the opposite meaning.",
             ),
             "no coin": (counts(1, 1), "It always feeds the true token."),
         },

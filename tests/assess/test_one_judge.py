@@ -45,10 +45,10 @@ IN_LESSONS = {
     "a list of one": Row("world_loss", "world_loss = [1.442]", "right"),
     "rounding": Row("running_gap", ROUNDING, "right"),
     "a state detached going in": changed(
-        "Decoder", "wrong", "state is cut off", "(inputs), state)", "(inputs), state.detach())"
+        "Decoder", "wrong", "no gradient can flow", "(inputs), state)", "(inputs), state.detach())"
     ),
     "a state detached going out": changed(
-        "Decoder", "wrong", "state is cut off", "(hidden), state", "(hidden), state.detach()"
+        "Decoder", "wrong", "no gradient can flow", "(hidden), state", "(hidden), state.detach()"
     ),
     "top-p past its limit": changed("reshaped", "wrong", "exactly `top_p`", "< top_p", "<= top_p"),
     "noise in place": changed(

@@ -127,7 +127,7 @@ def test_a_forecast_a_slider_a_check_and_a_hint(copy, python, browser, tmp_path)
         forecast = page.locator(".code_cell", has_text="flawless-outputs")
         forecast.get_by_role("button", name="A", exact=True).click()
         expect(forecast).to_contain_text("0.13")
-        toy = page.locator(".code_cell", has_text="count_with_a_slip").first
+        toy = page.locator(".code_cell", has_text="count_with_an_error").first
         toy.locator(".ui-slider-handle").press("ArrowRight")
         expect(toy.locator("img")).to_have_attribute("alt", re.compile("4 when self-fed"))
 

@@ -33,7 +33,7 @@ def test_check_says_what_is_done_and_what_is_next_and_writes_nothing(root, work,
     before = contents(work.parent)
     assert main(["check"]) == 0
     printed = capsys.readouterr().out
-    for words in ["✓ world_loss", "✗ cat_gap", "wrong way round", "○ running_gap", "1 of 3"]:
+    for words in ["✓ world_loss", "✗ cat_gap", "in the wrong order", "○ running_gap", "1 of 3"]:
         assert words in printed
     assert "work/broken.ipynb is empty" in printed
     assert f"Next: cat_gap, in work/{PATH}" in printed

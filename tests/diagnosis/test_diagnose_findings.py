@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from course_utils import diagnose
-from course_utils.diagnosis.findings import FAULTS
+from course_utils.diagnosis.findings import FAULTS, finding
+from course_utils.diagnosis.report import Report
 from course_utils.support import layout
 
 EOS, UNKNOWN, SIZE, LIMIT = 2, 3, 40, 30
@@ -242,6 +243,13 @@ def test_a_fault_is_named_and_nothing_else_is(expected, fault):
     report = examine(**fault)
     assert names(report) == expected.split(), report
     assert report.verdict == (report.findings[0].verdict or "weak-model")
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_findings_heading_has_plain_words_before_its_name(name):
+    report = Report("harness", [finding(name, "Some evidence.")])
+    for shown in (str(report), report._repr_html_()):
+        assert re.search(rf"Found: [A-Z]\w*( \w+){{3,}} \(label: {name}\)", shown)
 
 
 def test_every_finding_has_a_case_and_a_row_in_the_manual():

@@ -243,7 +243,7 @@ def test_ids_stay_text_in_a_spreadsheet(graded):
 
 def test_feedback_names_the_mistake_and_hides_the_tests(graded):
     out, expected = graded
-    assert "The gap is the wrong way round" in (out / "feedback/wrong.html").read_text("utf-8")
+    assert "You subtracted in the wrong order" in (out / "feedback/wrong.html").read_text("utf-8")
     assert "ZeroDivisionError at <code>1 / 0" in (out / "feedback/crash.html").read_text("utf-8")
     pages = list((out / "feedback").iterdir())
     assert len(pages) == len(expected)
@@ -265,4 +265,4 @@ def test_the_class_page_ranks_exercises_and_mistakes(graded):
     _, exercises, mistakes = page("table")
     assert exercises.code.text == "running_gap"
     count, words, _ = mistakes("tr")[1]("td")
-    assert count.text == "8" and "wrong way round" in words.text  # seven of `half`, and "litter"
+    assert count.text == "8" and "in the wrong order" in words.text  # seven of `half`, and "litter"

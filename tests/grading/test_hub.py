@@ -246,7 +246,7 @@ def test_the_guides_routine_takes_a_unit_out_and_brings_marks_back(people):
     assert ida.totals() == {ann.account: full - 1, bob.account: 1}
     ida.follow("Return the feedback")
     page = ann.feedback()
-    assert "3 of 4" in page and "wrong way round" in page
+    assert "3 of 4" in page and "in the wrong order" in page
     page = bob.feedback()
     assert "1 of 4" in page and "# by Bob" in page and COMMENT not in page
     assert sorted(ann.pages()) == LESSONS
@@ -263,7 +263,7 @@ def test_the_guides_routine_takes_a_unit_out_and_brings_marks_back(people):
     assert ida.totals() == {ann.account: full, bob.account: 2.5}
     ida.follow("Return the feedback")
     page = ann.feedback()
-    assert "4 of 4" in page and "wrong way round" not in page
+    assert "4 of 4" in page and "in the wrong order" not in page
     page = bob.feedback()
     assert "2.5 of 4" in page and COMMENT in page and "1 of 4" not in page
     assert not any(COMMENT in page or "# by Bob" in page for page in ann.pages().values())

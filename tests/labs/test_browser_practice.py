@@ -20,7 +20,7 @@ def test_a_picture_a_forecast_a_slider_a_hint_a_card_and_a_drill(lab):
     forecast.get_by_role("button", name="A", exact=True).click()
     expect(forecast).to_contain_text("0.13")
 
-    toy = lab.controls("count_with_a_slip")
+    toy = lab.controls("count_with_an_error")
     expect(toy.locator("img")).to_have_attribute("alt", re.compile("5 when self-fed"))
     toy.get_by_role("slider").press("ArrowRight")
     expect(toy.locator("img")).to_have_attribute("alt", re.compile("4 when self-fed"))

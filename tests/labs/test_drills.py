@@ -139,7 +139,8 @@ def test_a_self_test_says_why_and_lets_you_try_again():
     question = self_test("01-loss-curve").children[0]
     question.buttons[0].click()
     assert (
-        "does not ask which token" in question.reply.value and "It is" not in question.reply.value
+        "does not depend on which token" in question.reply.value
+        and "It is" not in question.reply.value
     )
     question.buttons[1].click()
     assert "B is right." in question.reply.value

@@ -121,7 +121,7 @@ def test_a_free_run_that_would_never_end_is_stopped_and_named():
         return output
 
     assert verdict("free_run", endless).message.startswith(
-        "This model never says `END`, and your lo"
+        "The model in this check never writes `END`"
     )
 
 

@@ -72,14 +72,14 @@ def test_nothing_held_out_is_trained_on(chemistry):
         ("CC=", 3, "atom is due"),
         ("", 0, "atom is due"),
         ("CC)C(C", 2, "never opened"),
-        ("CO(C)C", 5, "more bonds"),
-        ("CClC", 2, "more bonds"),
+        ("CO(C)C", 5, "too many bonds"),
+        ("CClC", 2, "too many bonds"),
         ("C1CCF", 4, "close an open ring"),
         ("O=C1NNC(N)=O", 11, "close an open ring"),
         ("CN1N=C2C=CC=NC2=C1O3", 19, "close an open ring"),
         ("CO1", 2, "close an open ring"),
-        ("CF1", 2, "more bonds"),
-        ("C1CCO=CC1", 5, "more bonds"),
+        ("CF1", 2, "too many bonds"),
+        ("C1CCO=CC1", 5, "too many bonds"),
         ("C==C", 2, "cannot stand"),
         ("C()C", 2, "cannot stand"),
     ],
@@ -129,7 +129,7 @@ def test_too_many_bonds_is_said_only_where_rdkit_finds_the_atom(symbols):
         > max(Chem.GetPeriodicTable().GetValenceList(atom.GetAtomicNum()))
         for atom in read.GetAtoms()
     )
-    assert ("more bonds" in molecules.fault(symbols, index)) == overfull
+    assert ("too many bonds" in molecules.fault(symbols, index)) == overfull
 
 
 def test_only_molecules_need_rdkit():

@@ -13,7 +13,9 @@ from typing import Any
 AXIS = "works along the wrong axis. In a table, axis 0 runs down a column, and axis 1 along a row"
 COMPARISON = "has one comparison wrong. Look at which way it points, and at the case of equal sides"
 EQUALITY = "has `==` and `!=` mixed up in one comparison, so that it picks the wrong entries"
-OFFSET = "is off by one somewhere. Look at where each range, slice and count starts and ends"
+OFFSET = (
+    "has a number that is wrong by 1. Look at where each range, slice and count starts and ends"
+)
 SIGN = "has one sign wrong. Look at each `+` and `-`, and at the order of each subtraction"
 DIVISION = "has a product or a quotient wrong. Look at what is multiplied, and what divides what"
 LOGIC = "joins two conditions wrongly. `&` needs both to hold, and `|` needs only one"
@@ -102,7 +104,7 @@ def _changes_of(node: ast.AST) -> Iterator[tuple[Any, str]]:
         case ast.UnaryOp(ast.USub(), operand):
             yield operand, SIGN
         case ast.UnaryOp(ast.Not(), operand):
-            yield operand, "has one condition the wrong way round"
+            yield operand, "has one condition reversed"
         case ast.BinOp(left, ast.Sub() | ast.Div() as operator, right):
             fault = SIGN if isinstance(operator, ast.Sub) else DIVISION
             yield ast.BinOp(right, operator, left), fault

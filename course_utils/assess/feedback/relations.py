@@ -14,9 +14,9 @@ from ..parts import Advice
 Pairs = list[tuple[Any, Any]]
 
 _FACTORS = {
-    100: "This is a hundred times too large, as if it were in per cent.",
-    math.log(10): "This is off by the factor between `np.log10` and `np.log`. Use the natural log.",
-    math.log(2): "This is off by the factor between `np.log2` and `np.log`. Use the natural log.",
+    100: "Your result is a hundred times too large, as if it were a percentage.",
+    math.log(10): "You seem to mix up `np.log10` and `np.log`. Use the natural log.",
+    math.log(2): "You seem to mix up `np.log2` and `np.log`. Use the natural log.",
 }
 
 
@@ -32,12 +32,12 @@ def wrong_kind(got: Any, want: Any) -> Advice | str | None:
     if any(map(callable, values)):
         return mistakes.NOT_CALLED
     if isinstance(got, Iterator):
-        return "This is a generator, which has computed nothing yet. Put it in `list(...)`."
+        return "Your result is a generator, which has computed nothing yet. Put it in `list(...)`."
     if not all(map(is_number, values)):
         odd = next(type(value).__name__ for value in values if not is_number(value))
-        return f"The answer must be made of numbers, and this holds a `{odd}`."
+        return f"The answer must be made of numbers, but yours contains a `{odd}`."
     if isinstance(got, bool) and not isinstance(want, bool):
-        return "This is `True` or `False`, and the question asks for a number."
+        return "Your result is `True` or `False`, but the question asks for a number."
     return None
 
 
@@ -49,7 +49,7 @@ def other_entries(got: Any, want: Any) -> str:
         return f"The result should have {len(want)} entries here, and yours has {len(got)}."
     if isinstance(want, list) and sorted(map(repr, got)) == sorted(map(repr, want)):
         return "The entries are right, but their order is not. Look at how you sort them."
-    return "That is not the right result. Follow your code through by hand for this input."
+    return "That is not the right result. Go through your code by hand for this input."
 
 
 def not_finite(got: Any) -> Advice | str | None:
@@ -82,7 +82,7 @@ def relation(pairs: Pairs, tolerance: float) -> Advice | str | None:
     if all(isinstance(value, bool) for value in wanted):
         if holds(lambda right: 1 - right):
             return (
-                "Yours is `True` wherever it should be `False`, and the other way round. Look for "
+                "Your result has `True` and `False` exchanged. Look for "
                 "a `not` or a comparison that is reversed."
             )
         if isinstance(want, bool):
@@ -105,8 +105,8 @@ _MISSING_STEPS: list[tuple[Callable[[Any], Any], str]] = [
     (lambda yours: yours[0], "The values are right, but they have an extra pair of brackets."),
     (lambda yours: yours.sum(-1), "The entries are right so far, and still have to be added up."),
     (lambda yours: yours.mean(), "The entries are right so far, and still have to be averaged."),
-    (lambda yours: yours[1:], "It has one entry too many, at the front."),
-    (lambda yours: yours[:-1], "It has one entry too many, at the end."),
+    (lambda yours: yours[1:], "Your result has one extra entry at the beginning."),
+    (lambda yours: yours[:-1], "Your result has one extra entry at the end."),
     (lambda yours: yours[-1], "Only the last of your entries is wanted."),
 ]
 
@@ -130,22 +130,22 @@ def _rules(
         yield (lambda right: right[..., :-1]), f"{sizes} The last entry is missing."
         yield (lambda right: right[..., 1:]), f"{sizes} The first entry is missing."
     if all(0 <= value <= 1 for value in wanted):
-        yield (lambda right: 1 - right), "This is the share or chance of the opposite event."
+        yield (lambda right: 1 - right), "Your result is the probability of the opposite event."
     if not is_alone or float(wanted[0]).is_integer():
         for step in (np.add, np.subtract):
             yield (
                 lambda right, step=step: step(right, 1),  # type: ignore[misc]
-                "This is off by one. Look at where your count starts and where it ends.",
+                "Your result is wrong by exactly 1. Check where your count starts and ends.",
             )
     yield np.trunc, "The decimals are cut off. Look for `int`, `//` or an array of integers."
-    yield np.round, "This is rounded to a whole number. Keep at least three decimals."
+    yield np.round, "Your result is rounded to a whole number. Keep at least three decimals."
     if is_alone and float(wanted[0]).is_integer():  # small whole numbers fit a rule by chance
         return
-    yield np.reciprocal, "This is upside down: a division is the wrong way round."
-    yield np.log, "This is still a logarithm. One step is missing: take its exponential."
-    yield np.exp, "This is an exponential of what is asked. A logarithm is missing."
-    yield (lambda right: np.exp(-right)), "This is still a probability. Take −log of it."
-    yield (lambda right: -np.log(right)), "This is a loss, and the question asks for what gave it."
+    yield np.reciprocal, "You divided in the wrong order. Exchange the two numbers."
+    yield np.log, "Your result is still a logarithm. Take its exponential."
+    yield np.exp, "One step is missing. Take the logarithm of your result."
+    yield (lambda right: np.exp(-right)), "Your result is still a probability. Take −log of it."
+    yield (lambda right: -np.log(right)), "Your result is a loss, but we need the probability."
     for factor, says in _FACTORS.items():
         for scale in (factor,) if factor == 100 else (factor, 1 / factor):
             yield (lambda right, scale=scale: scale * right), says  # type: ignore[misc]
@@ -153,9 +153,9 @@ def _rules(
         return
     yours, right_one = max(zip(leaves(got), leaves(want), strict=False), key=lambda p: abs(p[1]))
     if yours and right_one:
-        says = "Every result is off by the same factor. Look at what you multiply or divide by."
+        says = "Every result is wrong by the same factor. Look at what you multiply or divide by."
         yield (lambda right: right * yours / right_one), says
-    says = "Every result is off by the same amount. Look for a term that is extra or missing."
+    says = "Every result is wrong by the same amount. Look for a term that is extra or missing."
     yield (lambda right: right + yours - right_one), says
 
 
@@ -165,9 +165,9 @@ def difference(pairs: Pairs, tolerance: float) -> str:
     if shape(got) != shape(want) or len(leaves(got)) != len(leaves(want)):
         return f"{_sizes(got, want)} Print the shape after each step, to see where it changes."
     if len(pairs) > 2 and all(same(other, got, 0) for other, _ in pairs):
-        return "Yours gives the same result whatever its inputs are. It must depend on them."
+        return "Your function gives the same result for every input. The result must depend on the inputs."
     if isinstance(want, bool):
-        return f"Yours says `{got}` for this input, which is wrong. Follow it through by hand."
+        return f"Yours says `{got}` for this input, which is wrong. Check it by hand."
     if not is_number(want):
         return f"The shape is right, but some entries are not.{_where(got, want, tolerance)}"
     says = f"Your number is too {'large' if got > want else 'small'}."
