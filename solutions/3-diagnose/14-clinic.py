@@ -517,8 +517,8 @@ clinic(patients)
 # You can diagnose any model if you write its two paths. Our example is DistilGPT-2 from Hugging
 # Face, a website that shares trained models.
 #
-# This part is optional. It needs a download of about 350 MB and nearly 1 GB of memory. First run
-# `%pip install transformers` in a new cell.
+# This part is optional. It needs a download of about 350 MB and nearly 1 GB of memory, which is too
+# much for the online service Binder. First run `%pip install transformers` in a new cell.
 
 # %%
 # demo: prints a message and skips this part if the model cannot be loaded

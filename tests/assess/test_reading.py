@@ -23,7 +23,7 @@ def test_typed_forms(text, value):
     ["", "1+1", "print(1)", "nan", "1/0", "1e999", "1,00.5", "1 2", "10²", "9" * 99, [1, 2], True],
 )
 def test_anything_else_gets_a_sentence(text):
-    with pytest.raises(Wrong, match=r"^(Th|Give).*\.$"):
+    with pytest.raises(Wrong, match=r"^(Th|Give|Your).*\.$"):
         read_number(text)
 
 

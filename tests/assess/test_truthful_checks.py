@@ -39,7 +39,7 @@ def verdict(name, body):
         ),
         ("shift_right", "torch.cat([torch.ones(len(target), 1), target[:, :-1]], 1)", "floats"),
         ("shift_right", "right(target).tolist()", "not a tensor"),
-        ("peeks", "not right(score, target, t)", "`True` wherever"),
+        ("peeks", "not right(score, target, t)", "`False` exchanged"),
         ("perfect_gap", "0", "perfect model can still"),
         ("first_fatal", "-right(text)", "sign is wrong"),
         ("running_gap", "right(p_forced, p_self_fed)[::-1]", "reverse order"),

@@ -165,7 +165,7 @@ def difference(pairs: Pairs, tolerance: float) -> str:
     if shape(got) != shape(want) or len(leaves(got)) != len(leaves(want)):
         return f"{_sizes(got, want)} Print the shape after each step, to see where it changes."
     if len(pairs) > 2 and all(same(other, got, 0) for other, _ in pairs):
-        return "Your function gives the same result for every input. The result must depend on the inputs."
+        return "Your function ignores its inputs, and always gives the same result."
     if isinstance(want, bool):
         return f"Yours says `{got}` for this input, which is wrong. Check it by hand."
     if not is_number(want):
