@@ -7,7 +7,7 @@ REWORDED = {
     r"Then run the cell and the check below it\.": "Then press *Check*.",
     r"Run the next cell, and click your guess\.": "Click your guess.",
     r"If you see no slider, .*?Selected Cell\*\*\.": "",
-    r"Save your notebooks with .*?`course check`\.": (
+    r"Save your notebooks with .*?you have finished\.": (
         "This browser keeps your work as you type. *Download my work*, at the top of the page, "
         "gives you a copy of it."
     ),
