@@ -32,6 +32,7 @@ DECIMAL_COMMA = Advice(
     "How an exercise works",
     "00",
 )
+TRUTH_VALUE = "Your answer is `True` or `False`, and the question asks for a number."
 NOT_CALLED = Advice(
     "Your answer is a function, and not its result. Call it with brackets, as in `x.sum()`.",
     "How an exercise works",

@@ -42,7 +42,7 @@ def read_number(answer: Any) -> Parsed:
     if isinstance(value, str):
         return _from_text(value)
     if isinstance(value, bool):
-        raise Wrong("Your answer is `True` or `False`, and the question asks for a number.")
+        raise Wrong(mistakes.TRUTH_VALUE)
     if value is None:
         raise Wrong(mistakes.PRINTS)  # `total = print(...)`
     if callable(value):

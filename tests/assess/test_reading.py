@@ -20,11 +20,17 @@ def test_typed_forms(text, value):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "1+1", "print(1)", "nan", "1/0", "1e999", "1,00.5", "1 2", "10²", "9" * 99, [1, 2], True],
+    ["", "1+1", "print(1)", "nan", "1/0", "1e999", "1,00.5", "1 2", "10²", "9" * 99],
 )
 def test_anything_else_gets_a_sentence(text):
-    with pytest.raises(Wrong, match=r"^(Th|Give|Your).*\.$"):
+    with pytest.raises(Wrong, match=r"^(Th|Give).*\.$"):
         read_number(text)
+
+
+@pytest.mark.parametrize(("value", "kind"), [([1, 2], "a list of 2"), (True, "`True` or `False`")])
+def test_a_value_that_is_no_number_is_named(value, kind):
+    with pytest.raises(Wrong, match=rf"^Your answer is {kind}.*\.$"):
+        read_number(value)
 
 
 @pytest.mark.parametrize("text", ["oak", " Oak ", "'oak'", "“OAK”.", ["oak"]])

@@ -46,7 +46,7 @@ def verdict(name, body):
         ("running_gap", "right(p_forced, p_self_fed)[-1]", "only the last"),
         ("best_second_step", "right(joint, epsilon).T", "Rows and columns"),
         ("token_accuracy", "1 - right(said, target)", "opposite event"),
-        ("edit_distance", "right(output, target) + 1", "wrong by"),
+        ("edit_distance", "right(output, target) + 1", "wrong by exactly 1"),
         ("expected_errors", "right(slip, stay, steps) / 3", "same factor"),
         ("expected_errors", "right(stay, slip, steps)", "`slip` and `stay` have changed places"),
         ("expected_errors", "right(slip, 0.7, steps)", "never uses `stay`"),

@@ -37,7 +37,7 @@ def wrong_kind(got: Any, want: Any) -> Advice | str | None:
         odd = next(type(value).__name__ for value in values if not is_number(value))
         return f"The answer must be made of numbers, but yours contains a `{odd}`."
     if isinstance(got, bool) and not isinstance(want, bool):
-        return "Your result is `True` or `False`, but the question asks for a number."
+        return mistakes.TRUTH_VALUE
     return None
 
 
