@@ -4,7 +4,7 @@ from ..assess import Draw
 from ..assess.working import WorkedStep, divided
 from ..models.alignment import edit_distance, line_up
 
-BY_POSITION = "This compares position by position. Line the output up with its target first."
+BY_POSITION = "Your answer compares by position. Align the output with its target first."
 ACCURACY_GAP_REVERSED = (
     "You subtracted in the wrong order. The gap is forced accuracy minus self-fed accuracy."
 )

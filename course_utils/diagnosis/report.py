@@ -16,7 +16,7 @@ from .verdict import ADVICE
 FORMAT = 1
 BUGS = {  # the graver one is first
     "harness": "The code around the model has a bug.",
-    "mismatch": "The forced path and the serving path choose different tokens.",
+    "mismatch": "The model is run in one way in training, and in another way in serving.",
 }
 CAVEAT = "An output can differ from its target and still be right."
 

@@ -30,7 +30,7 @@ def lookalikes(part: Part) -> Iterator[tuple[Callable[..., Any], str]]:
         yield mutant.answer, f"Yours behaves like code that {mutant.fault}."
     for at, name in enumerate(names):
         for step, how in ((1, "greater"), (-1, "less")):
-            says = f"This is off by one: it behaves as if `{name}` were 1 {how} than it is."
+            says = f"Your code behaves as if `{name}` were 1 {how} than it is."
             yield partial(_moved, right, at, step), says
 
 

@@ -130,7 +130,10 @@ def _rules(
         yield (lambda right: right[..., :-1]), f"{sizes} The last entry is missing."
         yield (lambda right: right[..., 1:]), f"{sizes} The first entry is missing."
     if all(0 <= value <= 1 for value in wanted):
-        yield (lambda right: 1 - right), "Your result is the probability of the opposite event."
+        yield (
+            (lambda right: 1 - right),
+            "Your result is the fraction or probability of the opposite event.",
+        )
     if not is_alone or float(wanted[0]).is_integer():
         for step in (np.add, np.subtract):
             yield (
